@@ -21,7 +21,7 @@ build: $(BIN)/settle-cluster ## Build all four programs into bin/.
 
 $(BIN)/settle-cluster: $(shell find cluster -name '*.go' -not -name '*_test.go') cluster/go.mod
 	@echo "Building settle-cluster. The first build compiles Kubernetes: about 8 minutes on 2 cores." >&2
-	go -C cluster build -ldflags '$(LDFLAGS)' -o $@ .
+	go -C cluster build -ldflags '$(LDFLAGS)' -o $@ ./cmd/settle-cluster
 
 .PHONY: demo
 demo: build ## Run examples/shop on a local control plane.
