@@ -1,0 +1,140 @@
+package cfp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// maxReply is far above the largest valid record.
+const maxReply = 1 << 20
+
+// Client talks to cfp-server, or to the KubeCon tutorial's server, whose irregular replies it evens out.
+// It neither retries nor times out: that is up to the caller and its context.
+type Client struct {
+	Speakers  Collection[Speaker]
+	Proposals Collection[Proposal]
+}
+
+// NewClient returns a client for the service at baseURL. tokenFile may be empty.
+func NewClient(baseURL, tokenFile string) (*Client, error) {
+	u, err := url.Parse(baseURL)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		// The URL is not repeated, since it may hold a password.
+		return nil, errors.New("the CFP URL must look like http://HOST:PORT, with no user, password or query")
+	}
+	if tokenFile != "" {
+		if _, err := ReadToken(tokenFile); err != nil {
+			return nil, err
+		}
+	}
+	c := &connection{base: strings.TrimRight(baseURL, "/"), tokenFile: tokenFile, http: &http.Client{
+		// Following a redirect would turn a write into a GET that seems to succeed.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	return &Client{
+		Speakers:  Collection[Speaker]{c, SpeakersPath, func(s Speaker) string { return s.ID }},
+		Proposals: Collection[Proposal]{c, ProposalsPath, func(p Proposal) string { return p.ID }},
+	}, nil
+}
+
+// Collection is the speakers or the proposals. Its errors wrap ErrNotFound, ErrConflict
+// or ErrInvalid if the service refused for that reason.
+type Collection[R Speaker | Proposal] struct {
+	conn *connection
+	path string
+	id   func(R) string
+}
+
+// Get returns a record, or nil if there is none.
+func (c Collection[R]) Get(ctx context.Context, id string) (*R, error) {
+	record, err := c.exchange(ctx, http.MethodGet, c.item(id), id, nil)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return record, err
+}
+
+// Create adds a record and returns it as stored.
+func (c Collection[R]) Create(ctx context.Context, record R) (*R, error) {
+	return c.exchange(ctx, http.MethodPost, c.path, c.id(record), &record)
+}
+
+// Update replaces a record and returns it as stored.
+func (c Collection[R]) Update(ctx context.Context, record R) (*R, error) {
+	return c.exchange(ctx, http.MethodPut, c.item(c.id(record)), c.id(record), &record)
+}
+
+// Delete removes a record. One that is already gone counts as removed.
+func (c Collection[R]) Delete(ctx context.Context, id string) error {
+	_, err := c.conn.do(ctx, http.MethodDelete, c.item(id), nil)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (c Collection[R]) item(id string) string { return c.path + "/" + url.PathEscape(Key(id)) }
+
+func (c Collection[R]) exchange(ctx context.Context, method, path, id string, send *R) (*R, error) {
+	var body []byte
+	if send != nil {
+		var err error
+		if body, err = json.Marshal(send); err != nil {
+			return nil, err
+		}
+	}
+	reply, err := c.conn.do(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	var record R
+	if json.Unmarshal(reply, &record) != nil || Key(c.id(record)) != Key(id) {
+		return nil, fmt.Errorf("the CFP answered %s %s with something other than that record", method, path)
+	}
+	return &record, nil
+}
+
+type connection struct {
+	base, tokenFile string
+	http            *http.Client
+}
+
+func (c *connection) do(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	var token string
+	if c.tokenFile != "" {
+		if token, err = ReadToken(c.tokenFile); err != nil {
+			return nil, err
+		}
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, &unreachable{c.base, err}
+	}
+	defer resp.Body.Close()
+	reply, err := io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	if err != nil {
+		return nil, &unreachable{c.base, err}
+	}
+	if resp.StatusCode/100 == 2 {
+		return reply, nil
+	}
+	if token != "" {
+		reply = bytes.ReplaceAll(reply, []byte(token), []byte("[token]"))
+	}
+	return nil, newReplyError(resp, reply)
+}

@@ -1,0 +1,123 @@
+package cfp_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/cfp"
+	"github.com/settle-k8s/settle/internal/cfp/cfptest"
+)
+
+func TestClientSeesBothServersAlike(t *testing.T) {
+	for name, start := range map[string]func(testing.TB) string{"ours": cfptest.Server, "tutorial": cfptest.Tutorial} {
+		t.Run(name, func(t *testing.T) {
+			ctx, c := t.Context(), cfptest.Client(t, start(t))
+			speaker := cfp.Speaker{ID: "default/a b?", Name: "Example Speaker", Email: "a+b_c@example.com"}
+			talk := cfp.Proposal{ID: "talk", Type: "talk", SpeakerID: "default-a b?", Submission: cfp.Submission{Status: cfp.Draft}}
+			expect := func(what string, err, want error) {
+				t.Helper()
+				if !errors.Is(err, want) {
+					t.Errorf("%s: got %v, want %v", what, err, want)
+				}
+			}
+
+			if got, err := c.Speakers.Get(ctx, speaker.ID); got != nil || err != nil {
+				t.Errorf("missing speaker: got %v, %v", got, err)
+			}
+			if got, err := c.Proposals.Get(ctx, talk.ID); got != nil || err != nil {
+				t.Errorf("missing proposal: got %v, %v", got, err)
+			}
+			expect("delete missing", c.Proposals.Delete(ctx, talk.ID), nil)
+			_, err := c.Speakers.Update(ctx, speaker)
+			expect("update missing speaker", err, cfp.ErrNotFound)
+			_, err = c.Proposals.Create(ctx, talk)
+			expect("proposal before its speaker", err, cfp.ErrConflict)
+			_, err = c.Speakers.Create(ctx, cfp.Speaker{ID: "x", Name: "No Email"})
+			expect("no e-mail", err, cfp.ErrInvalid)
+			_, err = c.Speakers.Create(ctx, speaker)
+			expect("create", err, nil)
+			_, err = c.Speakers.Create(ctx, speaker)
+			expect("create again", err, cfp.ErrConflict)
+			_, err = c.Proposals.Update(ctx, talk)
+			expect("update missing proposal", err, cfp.ErrNotFound)
+			if got, err := c.Speakers.Get(ctx, speaker.ID); err != nil || got == nil || !got.Same(speaker) || got.Timestamp.IsZero() {
+				t.Errorf("stored speaker: got %v, %v", got, err)
+			}
+		})
+	}
+}
+
+func TestClientTakesNoOddReplyForAnAnswer(t *testing.T) {
+	tokenFile := filepath.Join(t.TempDir(), "token")
+	if err := os.WriteFile(tokenFile, []byte("s3cret\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	inAnHour := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	for name, tc := range map[string]struct {
+		status              int
+		header, value, body string
+		want                string
+		waitAtLeast         time.Duration
+	}{
+		"not JSON":          {status: 200, body: "\x00\xff", want: "something other than that record"},
+		"null":              {status: 200, body: "null", want: "something other than that record"},
+		"another record":    {status: 200, body: `{"ID":"b"}`, want: "something other than that record"},
+		"too long":          {status: 200, body: `{"ID":"a","Bio":"` + strings.Repeat("x", 2<<20) + `"}`, want: "something other than that record"},
+		"a gateway's 404":   {status: 404, header: "Content-Type", value: "text/html", body: "<h1>Not Found</h1>", want: "404 Not Found"},
+		"redirect":          {status: 302, header: "Location", value: "/login", want: "302 Found"},
+		"request ID":        {status: 500, body: "request 8f3a failed", want: "500 Internal Server Error"},
+		"escape and token":  {status: 400, body: "bad\x1b[2J s3cret", want: "bad [2J [token]"},
+		"wait some seconds": {status: 429, header: "Retry-After", value: "7", want: "429 Too Many Requests", waitAtLeast: 7 * time.Second},
+		"wait until a date": {status: 503, header: "Retry-After", value: inAnHour, want: "503 Service Unavailable", waitAtLeast: 30 * time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				if tc.header != "" {
+					w.Header().Set(tc.header, tc.value)
+				}
+				w.WriteHeader(tc.status)
+				fmt.Fprint(w, tc.body)
+			}))
+			defer server.Close()
+			c, err := cfp.NewClient(server.URL, tokenFile)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = c.Speakers.Get(t.Context(), "a")
+			if err == nil || !strings.HasSuffix(err.Error(), tc.want) {
+				t.Fatalf("got %v, want an error that ends in %q", err, tc.want)
+			}
+			var asked interface{ RetryAfter() time.Duration }
+			if tc.waitAtLeast > 0 && (!errors.As(err, &asked) || asked.RetryAfter() < tc.waitAtLeast) {
+				t.Errorf("%#v does not ask for a wait of %s", err, tc.waitAtLeast)
+			}
+		})
+	}
+}
+
+func TestClientSaysWhyThereWasNoReply(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer server.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	_, err := cfptest.Client(t, server.URL).Speakers.Get(ctx, "a")
+	if want := "cannot reach the CFP at " + server.URL + ": no reply in time"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestNewClientRefusesABadURLWithoutRepeatingIt(t *testing.T) {
+	for _, url := range []string{"", "localhost:50001", "ftp://localhost", "http://me:s3cret@localhost", "http://localhost?token=s3cret"} {
+		if _, err := cfp.NewClient(url, ""); err == nil || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("%q: got %v", url, err)
+		}
+	}
+}
