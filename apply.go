@@ -1,0 +1,235 @@
+package settle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// More than maxRepairs of one child within repairWindow is a fight with another
+// controller. Repairs then pause for the rest of the window.
+const (
+	maxRepairs   = 20
+	repairWindow = 30 * time.Second
+)
+
+// applied is what Apply remembers of a child, to save work and to tell drift from change.
+type applied struct {
+	hash      string
+	version   uint64 // a version that is known to match hash
+	tolerated uint64 // fingerprint of how the server's reply differed from what was sent
+	repairs   int
+	since     int64 // when repairs began to count, in Unix seconds
+}
+
+// Apply makes the children match, in order, by server-side apply. It takes apply
+// configurations, and other objects through [Object]; it skips nil. A child
+// needs no namespace or owner, and its kind must be in [Builder.Owns].
+//
+// A child that already matches costs no request. If one of them is someone
+// else's, Apply writes none. When the pass returns nil, children that it did not
+// apply are pruned, and Ready sums up those that it did. Leaving out
+// spec.replicas hands the count to an autoscaler and does not reset it.
+func (p *Pass) Apply(ctx context.Context, children ...runtime.ApplyConfiguration) (err error) {
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.incomplete = p.incomplete || err != nil
+	}()
+	var wanted []*desired
+	for _, child := range children {
+		m := mark(child)
+		if m.isNil() {
+			continue
+		}
+		d, err := p.desire(ctx, m)
+		if o := outcomeOf(err); o != nil && o.reason == reasonMissingCRD {
+			// The other children go ahead, but the one that this replaces must not be pruned yet.
+			p.Report(err)
+			p.mu.Lock()
+			p.incomplete = true
+			p.mu.Unlock()
+			continue
+		} else if err != nil {
+			return err
+		}
+		if _, err := p.findOwn(ctx, d.key); err != nil {
+			return err
+		}
+		wanted = append(wanted, d)
+	}
+
+	for _, d := range wanted {
+		p.mu.Lock()
+		twice := slices.Contains(p.applied, d.key)
+		p.applied = append(p.applied, d.key)
+		p.mu.Unlock()
+		if twice { // The two would undo each other in every pass.
+			return Stalled(reasonInvalidChild, "%s is applied twice in one pass: apply it once", d.key)
+		}
+		err := p.apply(ctx, d)
+		for attempt := 1; outdated(err) && attempt < maxAttempts; attempt++ {
+			err = p.apply(ctx, d)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Pass) apply(ctx context.Context, d *desired) error {
+	live, err := p.findOwn(ctx, d.key)
+	if err != nil {
+		return err
+	}
+	var last applied
+	p.withChild(d.key, func(c *child) { last = c.applied })
+	switch {
+	case live == nil:
+		return p.create(ctx, d, last)
+	case live.GetDeletionTimestamp() != nil:
+		return nil // Ready waits for it, and its end starts a pass.
+	}
+
+	liveHash := live.GetAnnotations()[hashAnnotation]
+	adopting := metav1.GetControllerOfNoCopy(live) == nil && (!d.keep || liveHash == "")
+	if !adopting && last.hash == d.hash && last.version == versionOf(live) {
+		return nil
+	}
+	drift, err := d.driftOf(live)
+	if err != nil {
+		return err
+	}
+	if !adopting && (len(drift) == 0 || last.hash == d.hash && last.tolerated == drift.fingerprint()) {
+		p.withChild(d.key, func(c *child) { c.applied.hash, c.applied.version = d.hash, versionOf(live) })
+		return nil
+	}
+
+	reason, detail := "Updated", ""
+	take := takeover{replicas: d.dropsReplicas(live), rolledBack: last.hash != liveHash}
+	switch {
+	case adopting:
+		reason, take.tools = "Adopted", true
+		err = p.checkParent(ctx)
+	case last.hash == d.hash || last.hash == "" && liveHash == d.hash:
+		reason, detail = "Repaired", drift.String()
+		err = p.countRepair(d.key)
+	}
+	if err == nil && (take.tools || take.replicas || take.rolledBack) {
+		_, err = p.takeOver(ctx, d, live.GetUID(), take)
+	}
+	if err == nil {
+		err = p.update(ctx, d, live)
+	}
+	if err != nil {
+		return err
+	}
+	var after client.Object
+	p.withChild(d.key, func(c *child) { after = c.obj })
+	// A child that a webhook mutates is applied once after each start, which changes nothing.
+	if after != nil && after.GetDeletionTimestamp() == nil && versionOf(after) != versionOf(live) {
+		p.changed(ctx, reason, d.key, detail)
+	}
+	return nil
+}
+
+func (p *Pass) create(ctx context.Context, d *desired, last applied) error {
+	if last.hash != "" { // It was there, and the likeliest cause is that the parent has gone.
+		if err := p.checkParent(ctx); err != nil {
+			return err
+		}
+		if err := p.countRepair(d.key); err != nil {
+			return err
+		}
+	}
+	// No object has version 1, so this creates or conflicts: it cannot overwrite
+	// an object that appeared since we looked.
+	if err := p.send(ctx, d, "", "1"); err != nil {
+		return classify(d.key, err)
+	}
+	p.changed(ctx, "Created", d.key, "")
+	return nil
+}
+
+func (p *Pass) update(ctx context.Context, d *desired, live client.Object) error {
+	// An adoption must not overtake another controller's. Otherwise the UID is
+	// enough, and a busy child's status causes no conflicts.
+	send := func() error {
+		version := ""
+		if metav1.GetControllerOfNoCopy(live) == nil {
+			current, err := p.findOwn(ctx, d.key)
+			if err != nil {
+				return err
+			} else if current != nil {
+				version = current.GetResourceVersion()
+			}
+		}
+		return p.send(ctx, d, live.GetUID(), version)
+	}
+	err := send()
+	if apierrors.IsInvalid(err) && !outdated(err) && len(immutableFields(err)) == 0 {
+		// Someone else's field may clash with ours, as a TCP probe does with an HTTP one.
+		took, takeErr := p.takeOver(ctx, d, live.GetUID(), takeover{around: invalidFields(err)})
+		if takeErr != nil {
+			return takeErr
+		}
+		if took {
+			err = send()
+		}
+	}
+	if d.recreate && !outdated(err) && len(immutableFields(err)) > 0 {
+		return p.delete(ctx, "Deleted", d.key, live)
+	}
+	return classify(d.key, err)
+}
+
+// send applies d with the given preconditions, and remembers the reply.
+func (p *Pass) send(ctx context.Context, d *desired, uid types.UID, version string) error {
+	d.SetUID(uid)
+	d.SetResourceVersion(version)
+	body, err := d.MarshalJSON()
+	d.SetUID("")
+	d.SetResourceVersion("")
+	if err != nil {
+		return fmt.Errorf("encoding it: %w", err)
+	}
+	// Unlike client.Apply, a raw patch decodes the reply into the type that is cached.
+	reply := d.key.new()
+	if err := p.write(d.key, reply, func() error {
+		return p.client.Patch(ctx, reply, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner(p.name), client.ForceOwnership)
+	}); err != nil {
+		return err
+	}
+	// What still differs is the work of a webhook or a default. Sending it again would loop.
+	drift, err := d.driftOf(reply)
+	p.withChild(d.key, func(c *child) {
+		c.applied.hash, c.applied.version, c.applied.tolerated = d.hash, versionOf(reply), drift.fingerprint()
+	})
+	return err
+}
+
+// countRepair notes a repair, or refuses it if there have been too many.
+func (p *Pass) countRepair(key objectKey) (err error) {
+	p.withChild(key, func(c *child) {
+		a := &c.applied
+		if time.Since(time.Unix(a.since, 0)) > repairWindow {
+			a.repairs, a.since = 0, time.Now().Unix()
+		}
+		if a.repairs++; a.repairs > maxRepairs {
+			err = &outcome{reason: reasonContested, retry: repairWindow, message: fmt.Sprintf(
+				"something else keeps changing %s: find it in the object's managedFields, and stop it", key)}
+		}
+	})
+	if err == nil {
+		driftRepairs.WithLabelValues(p.name, key.kind.gvk.Kind).Inc()
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package settle
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+)
+
+// Options tunes a controller. The zero value works. What is not here, such as
+// warm-up and the cache sync timeout, comes from the manager's options.
+type Options struct {
+	// Name is used in logs, metrics and [ControllerLabel], and as the field
+	// manager. It must not change once children exist. Default: the kind in lower case.
+	Name string
+
+	// Workers is how many objects are reconciled at once. Default: the manager's
+	// MaxConcurrentReconciles, or else 16.
+	Workers int
+
+	// MinBackoff and MaxBackoff bound the delay after a transient error.
+	// Defaults: 50 ms and 5 minutes.
+	MinBackoff, MaxBackoff time.Duration
+
+	// Timeout ends the context of a pass. Default: the manager's
+	// ReconciliationTimeout, or else 2 minutes.
+	Timeout time.Duration
+
+	// Interval, with jitter, is the longest time between passes over an object
+	// that is not stalled. Set it only if the controller depends on something
+	// that cannot be watched. Default: no timer.
+	Interval time.Duration
+}
+
+// Func is one pass over one object. It may change obj's status, which is stored
+// however the pass ends. Other changes to obj are dropped.
+type Func[T client.Object] func(ctx context.Context, pass *Pass, obj T) error
+
+// Builder describes a controller. Start with [For] and end with [Builder.Run].
+type Builder[T client.Object] struct {
+	mgr            manager.Manager
+	parent         T
+	options        Options
+	owned, retired []client.Object
+	sources        []source.Source
+	conditions     []string
+	finalizer      string
+	finalize       Func[T]
+}
+
+// For begins a controller for obj's kind.
+func For[T client.Object](mgr manager.Manager, obj T) *Builder[T] {
+	return &Builder[T]{mgr: mgr, parent: obj}
+}
+
+// Owns declares the kinds of the children, typed or unstructured. They are
+// watched and pruned. A kind whose CRD is missing does not stop the controller:
+// objects that need it wait until it is installed.
+func (b *Builder[T]) Owns(kinds ...client.Object) *Builder[T] {
+	b.owned = append(b.owned, kinds...)
+	return b
+}
+
+// Retired declares kinds that an earlier version applied. They are only pruned.
+func (b *Builder[T]) Retired(kinds ...client.Object) *Builder[T] {
+	b.retired = append(b.retired, kinds...)
+	return b
+}
+
+// Watches is controller-runtime's Watches. Children, and objects read with
+// [Get], do not need it.
+func (b *Builder[T]) Watches(obj client.Object, h handler.EventHandler, filters ...predicate.Predicate) *Builder[T] {
+	return b.WatchesRawSource(source.Kind(b.mgr.GetCache(), obj, h, filters...))
+}
+
+// WatchesRawSource starts passes from any source, such as a channel.
+func (b *Builder[T]) WatchesRawSource(s source.Source) *Builder[T] {
+	b.sources = append(b.sources, s)
+	return b
+}
+
+// Conditions declares the types that [Pass.SetCondition] may set. One that a
+// pass does not set is removed. Undeclared types belong to other writers.
+func (b *Builder[T]) Conditions(types ...string) *Builder[T] {
+	b.conditions = append(b.conditions, types...)
+	return b
+}
+
+// Finalize stores the finalizer before an object's first pass, and calls fn in
+// place of the pass once the object is being deleted, until fn returns nil.
+// Children do not need it: Kubernetes collects them.
+func (b *Builder[T]) Finalize(finalizer string, fn Func[T]) *Builder[T] {
+	b.finalizer, b.finalize = finalizer, fn
+	return b
+}
+
+// WithOptions sets the options.
+func (b *Builder[T]) WithOptions(o Options) *Builder[T] {
+	b.options = o
+	return b
+}
+
+// Run adds the controller to the manager, with fn as its pass. It does not block.
+func (b *Builder[T]) Run(fn Func[T]) error {
+	e, err := newEngine(b.mgr, b.parent, b.owned, b.retired)
+	if err != nil {
+		return err
+	}
+	o, inherited := b.options, b.mgr.GetControllerOptions()
+	e.name = cmp.Or(o.Name, strings.ToLower(e.parent.gvk.Kind))
+	e.interval = o.Interval
+	e.conditions = append([]string{conditionReady, conditionReconciling, conditionStalled, conditionPaused}, b.conditions...)
+	e.recorder = b.mgr.GetEventRecorder(e.name)
+	e.log = b.mgr.GetLogger().WithValues("controller", e.name)
+
+	r := &reconciler[T]{engine: e, run: fn, finalizer: b.finalizer, finalize: b.finalize}
+	c, err := controller.New(e.name, b.mgr, controller.Options{
+		Reconciler:              r,
+		MaxConcurrentReconciles: cmp.Or(o.Workers, inherited.GroupKindConcurrency[e.parent.gvk.GroupKind().String()], inherited.MaxConcurrentReconciles, 16),
+		ReconciliationTimeout:   cmp.Or(o.Timeout, inherited.ReconciliationTimeout, 2*time.Minute),
+		NewQueue:                newQueue,
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
+			cmp.Or(o.MinBackoff, 50*time.Millisecond), cmp.Or(o.MaxBackoff, 5*time.Minute)),
+	})
+	if err != nil {
+		return fmt.Errorf("adding the %s controller: %w", e.name, err)
+	}
+	for _, s := range append([]source.Source{e}, b.sources...) {
+		if err := c.Watch(s); err != nil {
+			return fmt.Errorf("adding a watch to the %s controller: %w", e.name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package settle
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// maxAttempts bounds the retries, within a pass, of a write that lost a race.
+const maxAttempts = 5
+
+// readParent finds the newest known version of the pass's object.
+func (p *Pass) readParent(ctx context.Context) error {
+	m := p.memory
+	// Read before the cache: the event that clears m.written comes after the cache has changed.
+	m.mu.Lock()
+	written, unsure := m.written, m.parentUnsure
+	m.mu.Unlock()
+
+	obj := p.parent.new()
+	if unsure {
+		err := p.live.Get(ctx, p.key, obj)
+		if err == nil {
+			p.storeParent(obj)
+		}
+		return err
+	}
+	if err := p.mgr.GetCache().Get(ctx, p.key, obj); err != nil {
+		return err
+	}
+	if written != nil && versionOf(written) > versionOf(obj) {
+		obj = written
+	}
+	p.stored = obj
+	return nil
+}
+
+// storeParent takes in the parent from a reply.
+func (p *Pass) storeParent(obj client.Object) {
+	obj.SetManagedFields(nil)
+	p.stored = obj
+	m := p.memory
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.parentUnsure = false
+	if versionOf(obj) > m.parentSeen {
+		m.written = obj
+	}
+}
+
+// liveParent reads the parent from the API server. It returns errParentGone if
+// that has been deleted, or replaced by another of its name.
+func (p *Pass) liveParent(ctx context.Context) (client.Object, error) {
+	obj := p.parent.new()
+	err := p.live.Get(ctx, p.key, obj)
+	if apierrors.IsNotFound(err) || err == nil && obj.GetUID() != p.stored.GetUID() {
+		return nil, errParentGone
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the %s again: %w", p.parent.gvk.Kind, err)
+	}
+	return obj, nil
+}
+
+// checkParent makes sure, once a pass, that the parent is not being deleted.
+// Acting on a stale parent would undo "kubectl delete --cascade=orphan".
+func (p *Pass) checkParent(ctx context.Context) error {
+	p.mu.Lock()
+	checked := p.parentChecked
+	p.mu.Unlock()
+	if checked || p.stored.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	obj, err := p.liveParent(ctx)
+	if err != nil {
+		return err
+	}
+	if obj.GetDeletionTimestamp() != nil {
+		return errParentGone
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.parentChecked = true
+	return nil
+}
+
+// patchParent stores the change that edit makes to the parent's metadata, if any.
+func (p *Pass) patchParent(ctx context.Context, edit func(client.Object)) error {
+	return p.writeParent(ctx, edit, func(obj client.Object, patch client.Patch) error {
+		return p.client.Patch(ctx, obj, patch, client.FieldOwner(p.name))
+	})
+}
+
+// writeParent sends an edit under an optimistic lock, so that it overwrites no
+// one and never lands on a newer object of the same name. After a conflict it
+// makes the edit again on the current version.
+func (p *Pass) writeParent(ctx context.Context, edit func(client.Object), send func(client.Object, client.Patch) error) error {
+	for attempt := 1; ; attempt++ {
+		obj := clone(p.stored)
+		edit(obj)
+		if equality.Semantic.DeepEqual(obj, p.stored) {
+			return nil
+		}
+		sendErr := send(obj, client.MergeFromWithOptions(p.stored, client.MergeFromWithOptimisticLock{}))
+		if sendErr == nil {
+			p.storeParent(obj)
+			return nil
+		}
+		if !apierrors.IsConflict(sendErr) && !apierrors.IsNotFound(sendErr) || attempt == maxAttempts {
+			p.memory.mu.Lock()
+			p.memory.parentUnsure = true
+			p.memory.mu.Unlock()
+			return sendErr
+		}
+		current, err := p.liveParent(ctx)
+		if err != nil {
+			return err
+		}
+		if apierrors.IsNotFound(sendErr) {
+			return fmt.Errorf("the %s exists, so its CRD may lack the status subresource: %w", p.parent.gvk.Kind, sendErr)
+		}
+		p.storeParent(current)
+	}
+}

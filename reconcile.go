@@ -1,0 +1,136 @@
+package settle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// reconciler runs the passes of one controller.
+type reconciler[T client.Object] struct {
+	*engine
+	run       Func[T]
+	finalizer string
+	finalize  Func[T]
+}
+
+func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	p := &Pass{engine: r.engine, key: req.NamespacedName}
+	r.remember(p.key, func(m *memory) { p.memory = m })
+	defer p.finish()
+
+	if err := p.readParent(ctx); err != nil {
+		if client.IgnoreNotFound(err) == nil {
+			r.forget(p.key)
+			return reconcile.Result{}, nil
+		}
+		return reconcile.Result{}, fmt.Errorf("reading the %s: %w", r.parent.gvk.Kind, err)
+	}
+
+	obj := clone(p.stored).(T)
+	var err error
+	switch {
+	case obj.GetDeletionTimestamp() != nil:
+		if r.finalize == nil || !controllerutil.ContainsFinalizer(obj, r.finalizer) {
+			return reconcile.Result{}, nil
+		}
+		if err = call(ctx, r.finalize, p, obj); err == nil && p.reported == nil {
+			p.recordChanges()
+			return reconcile.Result{}, ignoreGone(p.patchParent(ctx, func(o client.Object) { controllerutil.RemoveFinalizer(o, r.finalizer) }))
+		}
+	case obj.GetLabels()[ignoreLabel] == ignoreValue:
+		return reconcile.Result{}, p.writeStatus(ctx, obj, paused)
+	default:
+		obj, err = r.pass(ctx, p)
+	}
+	return p.conclude(ctx, obj, err)
+}
+
+// pass runs the controller's function on a living object, and prunes after it.
+func (r *reconciler[T]) pass(ctx context.Context, p *Pass) (T, error) {
+	if r.finalize != nil {
+		if err := p.patchParent(ctx, func(o client.Object) {
+			if o.GetDeletionTimestamp() == nil {
+				controllerutil.AddFinalizer(o, r.finalizer)
+			}
+		}); err != nil {
+			return clone(p.stored).(T), fmt.Errorf("adding the finalizer: %w", err)
+		}
+	}
+	obj := clone(p.stored).(T)
+	if obj.GetDeletionTimestamp() != nil {
+		return obj, errParentGone
+	}
+	if err := call(ctx, r.run, p, obj); err != nil {
+		return obj, err
+	}
+	return obj, p.prune(ctx)
+}
+
+// call turns a panic into an error, so that the status is still written.
+func call[T client.Object](ctx context.Context, fn Func[T], p *Pass, obj T) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			log.FromContext(ctx).Error(nil, "The pass panicked", "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
+			err = errPanic
+		}
+	}()
+	return fn(ctx, p, obj)
+}
+
+// conclude stores the status and decides when the next pass runs.
+func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reconcile.Result, error) {
+	p.recordChanges()
+	if errors.Is(err, errParentGone) || errors.Is(ctx.Err(), context.Canceled) {
+		// When the manager stops, the lease may be gone: the next leader writes the status.
+		return reconcile.Result{}, nil
+	}
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+	}
+	if err == nil {
+		err = p.reported
+	}
+	if err == nil {
+		err = p.sumUpChildren()
+	}
+	statusErr := p.writeStatus(ctx, obj, verdictOf(err))
+	o := outcomeOf(err)
+	if err != nil && o == nil {
+		return reconcile.Result{}, errors.Join(err, statusErr)
+	}
+	if statusErr != nil {
+		return reconcile.Result{}, statusErr
+	}
+
+	result := reconcile.Result{RequeueAfter: p.requeue, Priority: new(0)}
+	if o != nil {
+		result.RequeueAfter = sooner(result.RequeueAfter, o.retry)
+	}
+	if p.interval > 0 && (o == nil || !o.stalled) {
+		// Between 90% and 100% of the interval, so that objects made together drift apart.
+		timer := wait.Jitter(p.interval*9/10, 1.0/9)
+		if sooner(result.RequeueAfter, timer) == timer {
+			result = reconcile.Result{RequeueAfter: timer, Priority: new(handler.LowPriority)}
+		}
+	}
+	return result, nil
+}
+
+func ignoreGone(err error) error {
+	if errors.Is(err, errParentGone) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,203 @@
+package settletest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// quietPeriod is longer than the delays with which controllers gather events.
+const quietPeriod = 500 * time.Millisecond
+
+// Request is one request of a controller for objects. Discovery is left out.
+type Request struct {
+	// Verb is get, list, watch, create, update, patch, apply or delete.
+	Verb string
+	// Resource is plural, with any subresource: "deployments", "myapps/status".
+	Resource string
+	// Name is empty for a list, a watch and a create.
+	Name string
+	// Code is the HTTP status, or 0 if no reply came.
+	Code int
+}
+
+func (r Request) String() string { return strings.TrimSpace(r.Verb + " " + r.Resource + " " + r.Name) }
+
+// Requests is a list of requests, in the order of their replies.
+type Requests []Request
+
+// Writes returns the requests that change objects, without those for events.
+func (rs Requests) Writes() Requests {
+	return slices.DeleteFunc(slices.Clone(rs), func(r Request) bool {
+		return r.Verb == "get" || r.Verb == "list" || r.Verb == "watch" || r.Resource == "events"
+	})
+}
+
+// Count counts the requests with this verb and resource. An empty string matches any.
+func (rs Requests) Count(verb, resource string) int {
+	n := 0
+	for _, r := range rs {
+		if (verb == "" || r.Verb == verb) && (resource == "" || r.Resource == resource) {
+			n++
+		}
+	}
+	return n
+}
+
+// Strings returns each request as "verb resource name", for comparing.
+func (rs Requests) Strings() []string {
+	var out []string
+	for _, r := range rs {
+		out = append(out, r.String())
+	}
+	return out
+}
+
+// Requests returns the controller's requests since it started, or since [Controller.Settle].
+func (c *Controller) Requests() Requests {
+	c.traffic.mu.Lock()
+	defer c.traffic.mu.Unlock()
+	return slices.Clone(c.traffic.requests)
+}
+
+// Settle waits until the controller watches something, and has neither sent nor
+// received anything for half a second. It returns the requests so far and starts a new count.
+func (c *Controller) Settle() Requests {
+	c.env.t.Helper()
+	called := time.Now()
+	var requests Requests
+	c.env.Eventually(func() error {
+		t := &c.traffic
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if !t.watching {
+			return errors.New("the controller watches nothing")
+		}
+		if t.open > 0 || time.Since(t.last) < quietPeriod || time.Since(called) < quietPeriod {
+			return fmt.Errorf("the controller does not come to rest; its last requests: %q", t.requests[max(0, len(t.requests)-10):].Strings())
+		}
+		requests, t.requests = t.requests, nil
+		return nil
+	})
+	return requests
+}
+
+// HoldWatches keeps watch events of the resources ("pods"; none means all) from
+// the controller, so that its cache goes stale, until release is called.
+func (c *Controller) HoldWatches(resources ...string) (release func()) {
+	h := &hold{resources: resources, released: make(chan struct{})}
+	c.traffic.mu.Lock()
+	defer c.traffic.mu.Unlock()
+	c.traffic.holds = append(c.traffic.holds, h)
+	return sync.OnceFunc(func() { close(h.released) })
+}
+
+type hold struct {
+	resources []string
+	released  chan struct{}
+}
+
+type traffic struct {
+	mu       sync.Mutex
+	requests Requests
+	holds    []*hold
+	open     int
+	last     time.Time
+	watching bool
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (t *traffic) wrap(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		request, counted := parseRequest(r)
+		t.mu.Lock()
+		t.open++
+		t.mu.Unlock()
+		response, err := next.RoundTrip(r)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.open, t.last = t.open-1, time.Now()
+		if err == nil {
+			request.Code = response.StatusCode
+			if request.Verb == "watch" {
+				t.watching = true
+				response.Body = &watchBody{response.Body, r.Context(), t, request.Resource}
+			}
+		}
+		if counted {
+			t.requests = append(t.requests, request)
+		}
+		return response, err
+	})
+}
+
+type watchBody struct {
+	io.ReadCloser
+	ctx      context.Context
+	traffic  *traffic
+	resource string
+}
+
+func (b *watchBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.traffic.mu.Lock()
+	holds := b.traffic.holds
+	b.traffic.last = time.Now()
+	b.traffic.mu.Unlock()
+	for _, h := range holds {
+		if len(h.resources) == 0 || slices.Contains(h.resources, b.resource) {
+			select {
+			case <-h.released:
+			case <-b.ctx.Done():
+				return 0, b.ctx.Err()
+			}
+		}
+	}
+	return n, err
+}
+
+// parseRequest reads /api/v1/... and /apis/GROUP/VERSION/..., followed by
+// [namespaces/NAME/]RESOURCE[/NAME[/SUBRESOURCE]].
+func parseRequest(r *http.Request) (Request, bool) {
+	parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/")
+	prefix := map[string]int{"api": 2, "apis": 3}[parts[0]]
+	if prefix == 0 || len(parts) <= prefix {
+		return Request{}, false
+	}
+	if parts = parts[prefix:]; parts[0] == "namespaces" && len(parts) > 2 {
+		parts = parts[2:]
+	}
+	request := Request{Resource: parts[0]}
+	if len(parts) > 1 {
+		request.Name = parts[1]
+	}
+	if len(parts) > 2 {
+		request.Resource += "/" + parts[2]
+	}
+	switch {
+	case r.URL.Query().Get("watch") == "true":
+		request.Verb = "watch"
+	case r.Method == http.MethodGet && request.Name == "":
+		request.Verb = "list"
+	case r.Header.Get("Content-Type") == string(types.ApplyPatchType):
+		request.Verb = "apply"
+	case r.Method == http.MethodPost:
+		request.Verb = "create"
+	case r.Method == http.MethodPut:
+		request.Verb = "update"
+	default:
+		request.Verb = strings.ToLower(r.Method)
+	}
+	return request, true
+}

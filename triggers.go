@@ -1,0 +1,101 @@
+package settle
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+)
+
+// progressDelay gathers the burst of status updates that a child makes while it
+// starts into one pass, and so into one write of the parent's status.
+const progressDelay = 150 * time.Millisecond
+
+// change is an informer's event. before is nil for an add, and after for a delete.
+type change struct {
+	before, after client.Object
+	priority      int
+	missed        bool // a delete that a relist found, so before may be out of date
+}
+
+func onChange(fn func(change)) toolscache.ResourceEventHandler {
+	return toolscache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(obj any, atStart bool) {
+			c := change{after: obj.(client.Object)}
+			if atStart {
+				c.priority = handler.LowPriority
+			}
+			fn(c)
+		},
+		UpdateFunc: func(before, after any) {
+			c := change{before: before.(client.Object), after: after.(client.Object)}
+			if c.before.GetResourceVersion() == c.after.GetResourceVersion() {
+				c.priority = handler.LowPriority
+			}
+			fn(c)
+		},
+		DeleteFunc: func(obj any) {
+			tombstone, missed := obj.(toolscache.DeletedFinalStateUnknown)
+			if missed {
+				obj = tombstone.Obj
+			}
+			if before, ok := obj.(client.Object); ok {
+				fn(change{before: before, missed: missed})
+			}
+		},
+	}
+}
+
+func (c change) object() client.Object {
+	if c.after != nil {
+		return c.after
+	}
+	return c.before
+}
+
+// statusOnly reports an update that left the spec and the metadata as they were.
+func (c change) statusOnly() bool {
+	a, b := c.before, c.after
+	return a != nil && b != nil && a.GetUID() == b.GetUID() &&
+		a.GetGeneration() > 0 && a.GetGeneration() == b.GetGeneration() &&
+		a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()) &&
+		len(a.GetOwnerReferences()) == len(b.GetOwnerReferences()) &&
+		slices.Equal(a.GetFinalizers(), b.GetFinalizers()) &&
+		maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations())
+}
+
+func (e *engine) parentEvents() toolscache.ResourceEventHandler {
+	return onChange(func(c change) {
+		key := client.ObjectKeyFromObject(c.object())
+		e.remember(key, func(m *memory) { m.sawParent(c) })
+		// A status write starts no pass, unless it wiped our conditions.
+		if c.statusOnly() && meta.FindStatusCondition(*e.status.conditions(c.after), conditionReady) != nil {
+			return
+		}
+		e.enqueue(key, c.priority, 0)
+	})
+}
+
+func (e *engine) childEvents(k *kind) toolscache.ResourceEventHandler {
+	return onChange(func(c change) {
+		key := objectKey{k, client.ObjectKeyFromObject(c.object())}
+		was, had := e.parentOf(k, c.before)
+		is, has := e.parentOf(k, c.after)
+		if had && (!has || was != is) {
+			e.remember(was, func(m *memory) { m.child(key).saw(nil, versionOf(c.object()), c.missed) })
+			e.enqueue(was, 0, 0)
+		}
+		if has {
+			e.remember(is, func(m *memory) { m.child(key).saw(c.after, versionOf(c.after), false) })
+			var delay time.Duration
+			if c.statusOnly() {
+				delay = progressDelay
+			}
+			e.enqueue(is, c.priority, delay)
+		}
+	})
+}
