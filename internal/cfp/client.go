@@ -9,11 +9,16 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
-// maxReply is far above the largest valid record.
-const maxReply = 1 << 20
+const (
+	// maxRecord is far above the largest valid record.
+	maxRecord = 1 << 20
+	// maxList is for the tutorial's server, which neither filters nor pages.
+	maxList = 64 << 20
+)
 
 // Client talks to cfp-server, or to the KubeCon tutorial's server, whose irregular replies it evens out.
 // It neither retries nor times out: that is up to the caller and its context.
@@ -42,6 +47,23 @@ func NewClient(baseURL, tokenFile string) (*Client, error) {
 		Speakers:  Collection[Speaker]{c, SpeakersPath, func(s Speaker) string { return s.ID }},
 		Proposals: Collection[Proposal]{c, ProposalsPath, func(p Proposal) string { return p.ID }},
 	}, nil
+}
+
+// HasProposals reports whether any proposal names the speaker.
+func (c *Client) HasProposals(ctx context.Context, speakerID string) (bool, error) {
+	reply, err := c.Proposals.conn.do(ctx, http.MethodGet, ProposalsPath+"?limit=1&speaker="+url.QueryEscape(speakerID), nil, maxList)
+	if e, ok := errors.AsType[*replyError](err); ok && e.status == http.StatusInternalServerError {
+		// That is the tutorial's server before its first proposal. If it is ours that
+		// failed, its foreign key still keeps a speaker who has proposals.
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	var proposals []struct{ SpeakerID string }
+	if json.Unmarshal(reply, &proposals) != nil {
+		return false, fmt.Errorf("the CFP answered GET %s with something other than a list", ProposalsPath)
+	}
+	return slices.ContainsFunc(proposals, func(p struct{ SpeakerID string }) bool { return Key(p.SpeakerID) == Key(speakerID) }), nil
 }
 
 // Collection is the speakers or the proposals. Its errors wrap ErrNotFound, ErrConflict
@@ -73,7 +95,7 @@ func (c Collection[R]) Update(ctx context.Context, record R) (*R, error) {
 
 // Delete removes a record. One that is already gone counts as removed.
 func (c Collection[R]) Delete(ctx context.Context, id string) error {
-	_, err := c.conn.do(ctx, http.MethodDelete, c.item(id), nil)
+	_, err := c.conn.do(ctx, http.MethodDelete, c.item(id), nil, maxRecord)
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
@@ -90,7 +112,7 @@ func (c Collection[R]) exchange(ctx context.Context, method, path, id string, se
 			return nil, err
 		}
 	}
-	reply, err := c.conn.do(ctx, method, path, body)
+	reply, err := c.conn.do(ctx, method, path, body, maxRecord)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +128,7 @@ type connection struct {
 	http            *http.Client
 }
 
-func (c *connection) do(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+func (c *connection) do(ctx context.Context, method, path string, body []byte, maxReply int64) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err

@@ -51,6 +51,20 @@ func TestClientSeesBothServersAlike(t *testing.T) {
 			if got, err := c.Speakers.Get(ctx, speaker.ID); err != nil || got == nil || !got.Same(speaker) || got.Timestamp.IsZero() {
 				t.Errorf("stored speaker: got %v, %v", got, err)
 			}
+
+			hasProposals := func(id string, want bool) {
+				t.Helper()
+				if got, err := c.HasProposals(ctx, id); got != want || err != nil {
+					t.Errorf("HasProposals(%q) = %v, %v", id, got, err)
+				}
+			}
+			hasProposals(speaker.ID, false)
+			_, err = c.Proposals.Create(ctx, talk)
+			expect("create proposal", err, nil)
+			hasProposals(speaker.ID, true)
+			hasProposals("other", false)
+			expect("delete proposal", c.Proposals.Delete(ctx, talk.ID), nil)
+			hasProposals(speaker.ID, false)
 		})
 	}
 }

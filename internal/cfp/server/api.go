@@ -28,8 +28,10 @@ func registerAPI(mux *http.ServeMux, db *store.Store, log *slog.Logger) {
 
 	collection[cfp.Speaker]{
 		api: api, log: log, noun: "speaker", path: cfp.SpeakersPath,
-		id:     func(s cfp.Speaker) string { return s.ID },
-		list:   db.Speakers,
+		id: func(s cfp.Speaker) string { return s.ID },
+		list: func(ctx context.Context, q listRequest) ([]cfp.Speaker, error) {
+			return db.Speakers(ctx, q.After, q.Limit)
+		},
 		get:    db.Speaker,
 		create: db.CreateSpeaker,
 		update: func(ctx context.Context, s cfp.Speaker, _ bool) (cfp.Speaker, error) { return db.UpdateSpeaker(ctx, s) },
@@ -37,8 +39,13 @@ func registerAPI(mux *http.ServeMux, db *store.Store, log *slog.Logger) {
 	}.register()
 	collection[cfp.Proposal]{
 		api: api, log: log, noun: "proposal", path: cfp.ProposalsPath,
-		id:     func(p cfp.Proposal) string { return p.ID },
-		list:   db.Proposals,
+		id: func(p cfp.Proposal) string { return p.ID },
+		list: func(ctx context.Context, q listRequest) ([]cfp.Proposal, error) {
+			if q.Speaker != "" {
+				return db.ProposalsOf(ctx, q.Speaker, q.After, q.Limit)
+			}
+			return db.Proposals(ctx, q.After, q.Limit)
+		},
 		get:    db.Proposal,
 		create: db.CreateProposal,
 		update: db.UpdateProposal,
@@ -53,7 +60,7 @@ type collection[R any] struct {
 	noun, path string
 
 	id     func(R) string
-	list   func(ctx context.Context, after string, limit int) ([]R, error)
+	list   func(ctx context.Context, q listRequest) ([]R, error)
 	get    func(ctx context.Context, id string) (R, error)
 	create func(ctx context.Context, record R) (R, error)
 	update func(ctx context.Context, record R, force bool) (R, error)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -18,8 +19,9 @@ import (
 const batch = 500
 
 type listRequest struct {
-	Limit int    `query:"limit" minimum:"1" maximum:"1000" doc:"Return at most this many. By default, all."`
-	After string `query:"after" doc:"Start after this ID."`
+	Limit   int    `query:"limit" minimum:"1" maximum:"1000" doc:"Return at most this many. By default, all."`
+	After   string `query:"after" doc:"Start after this ID."`
+	Speaker string `query:"speaker" doc:"Return only the proposals of this speaker. No effect on speakers."`
 }
 
 type listReply struct {
@@ -32,15 +34,18 @@ func (c collection[R]) serveList(ctx context.Context, req *listRequest) (*listRe
 	if req.After != "" && !cfp.ValidID(req.After) {
 		return nil, huma.Error400BadRequest("after must be the ID of a " + c.noun)
 	}
-	size := cmp.Or(req.Limit, batch)
-	records, next, err := c.page(ctx, req.After, size)
+	records, next, err := c.page(ctx, *req)
 	if err != nil {
 		return nil, c.problem(err)
 	}
 	reply := &listReply{}
-	if req.Limit > 0 && next != "" {
-		reply.Link = fmt.Sprintf(`<%s?limit=%d&after=%s>; rel="next"`, c.path, size, url.QueryEscape(next))
-		next = ""
+	if req.Limit > 0 && next != nil {
+		query := url.Values{"limit": {strconv.Itoa(next.Limit)}, "after": {next.After}}
+		if next.Speaker != "" {
+			query.Set("speaker", next.Speaker)
+		}
+		reply.Link = fmt.Sprintf(`<%s?%s>; rel="next"`, c.path, query.Encode())
+		next = nil
 	}
 	reply.Body = func(out huma.Context) {
 		out.SetHeader("Content-Type", "application/json")
@@ -52,17 +57,19 @@ func (c collection[R]) serveList(ctx context.Context, req *listRequest) (*listRe
 	return reply, nil
 }
 
-// page returns records and the ID that the next page starts after, which is empty at the end.
-func (c collection[R]) page(ctx context.Context, after string, size int) (records []R, next string, err error) {
-	records, err = c.list(ctx, after, size+1)
-	if len(records) > size {
-		return records[:size], c.id(records[size-1]), err
+// page returns records, and the request for the next page if there is one.
+func (c collection[R]) page(ctx context.Context, req listRequest) (records []R, next *listRequest, err error) {
+	size := cmp.Or(req.Limit, batch)
+	req.Limit = size + 1
+	if records, err = c.list(ctx, req); len(records) <= size {
+		return records, nil, err
 	}
-	return records, "", err
+	req.Limit, req.After = size, c.id(records[size-1])
+	return records[:size], &req, err
 }
 
 // stream writes records, and all from next on, as one JSON array.
-func (c collection[R]) stream(ctx context.Context, w io.Writer, records []R, next string) error {
+func (c collection[R]) stream(ctx context.Context, w io.Writer, records []R, next *listRequest) error {
 	separator := ""
 	if _, err := io.WriteString(w, "["); err != nil {
 		return err
@@ -78,12 +85,12 @@ func (c collection[R]) stream(ctx context.Context, w io.Writer, records []R, nex
 			}
 			separator = ","
 		}
-		if next == "" {
+		if next == nil {
 			_, err := io.WriteString(w, "]\n")
 			return err
 		}
 		var err error
-		if records, next, err = c.page(ctx, next, batch); err != nil {
+		if records, next, err = c.page(ctx, *next); err != nil {
 			return err
 		}
 	}

@@ -82,6 +82,8 @@ func TestWireFormat(t *testing.T) {
 		{"PUT /api/speakers/default-one", speaker("other"), 400, "make them agree"},
 		{"PUT /api/proposals/default-talk", proposal("T", "draft"), 404, "was not found"},
 		{"POST /api/proposals", proposal("", "draft"), 200, `"Type":"keynote","SpeakerID":"default-one","Final":false,"Submission":{"LastUpdate":"2`},
+		{"GET /api/proposals?speaker=default/one", "", 200, `[{"ID":"default/talk"`},
+		{"GET /api/proposals?speaker=other", "", 200, "[]"},
 		{"DELETE /api/speakers/default-one", "", 409, "default/talk"},
 		{"PUT /api/proposals/default-talk", proposal("", "final"), 400, "Title is required"},
 		{"PUT /api/proposals/default-talk", proposal("T", "final"), 200, `"Status":"final"`},

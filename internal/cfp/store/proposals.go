@@ -32,6 +32,11 @@ func (s *Store) Proposals(ctx context.Context, after string, limit int) ([]cfp.P
 	return query(ctx, s.read, scanProposal, selectProposals+`WHERE key > $1 ORDER BY key LIMIT $2`, key(after), limit)
 }
 
+// ProposalsOf is Proposals for those of one speaker.
+func (s *Store) ProposalsOf(ctx context.Context, speakerID, after string, limit int) ([]cfp.Proposal, error) {
+	return query(ctx, s.read, scanProposal, selectProposals+`WHERE speaker_key = $1 AND key > $2 ORDER BY key LIMIT $3`, key(speakerID), key(after), limit)
+}
+
 // CreateProposal adds a proposal and returns it as stored.
 func (s *Store) CreateProposal(ctx context.Context, proposal cfp.Proposal) (cfp.Proposal, error) {
 	ok, err := s.writeProposal(ctx, &proposal, `

@@ -77,7 +77,7 @@ func (s *Store) DeleteSpeaker(ctx context.Context, id string) error {
 
 func (s *Store) inUse(ctx context.Context, id string) error {
 	const named = 20
-	proposals, err := query(ctx, s.read, scanProposal, selectProposals+`WHERE speaker_key = $1 ORDER BY key LIMIT $2`, key(id), named+1)
+	proposals, err := s.ProposalsOf(ctx, id, "", named+1)
 	if err != nil {
 		return err
 	}
