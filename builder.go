@@ -38,7 +38,7 @@ type Options struct {
 
 	// Interval, with jitter, is the longest time between passes over an object
 	// that is not stalled. Set it only if the controller depends on something
-	// that cannot be watched. Default: no timer.
+	// that cannot be watched. Default: no timer, or 5 minutes with [Builder.Manages].
 	Interval time.Duration
 }
 
@@ -56,6 +56,8 @@ type Builder[T client.Object] struct {
 	conditions     []string
 	finalizer      string
 	finalize       Func[T]
+	externals      []manageable[T]
+	users          []referrer
 }
 
 // For begins a controller for obj's kind.
@@ -99,6 +101,9 @@ func (b *Builder[T]) Conditions(types ...string) *Builder[T] {
 // Finalize stores the finalizer before an object's first pass, and calls fn in
 // place of the pass once the object is being deleted, until fn returns nil.
 // Children do not need it: Kubernetes collects them.
+//
+// [Builder.Manages] and [Builder.HeldBy] use the same finalizer, by default
+// settle.dev/NAME after the controller. A nil fn only gives it another name.
 func (b *Builder[T]) Finalize(finalizer string, fn Func[T]) *Builder[T] {
 	b.finalizer, b.finalize = finalizer, fn
 	return b
@@ -119,11 +124,17 @@ func (b *Builder[T]) Run(fn Func[T]) error {
 	o, inherited := b.options, b.mgr.GetControllerOptions()
 	e.name = cmp.Or(o.Name, strings.ToLower(e.parent.gvk.Kind))
 	e.interval = o.Interval
+	if len(b.externals) > 0 {
+		e.interval = cmp.Or(o.Interval, defaultDriftInterval)
+	}
 	e.conditions = append([]string{conditionReady, conditionReconciling, conditionStalled, conditionPaused}, b.conditions...)
 	e.recorder = b.mgr.GetEventRecorder(e.name)
 	e.log = b.mgr.GetLogger().WithValues("controller", e.name)
 
-	r := &reconciler[T]{engine: e, run: fn, finalizer: b.finalizer, finalize: b.finalize}
+	r := &reconciler[T]{engine: e, run: fn, finalizer: cmp.Or(b.finalizer, "settle.dev/"+e.name)}
+	if r.finalize, err = b.finalization(e); err != nil {
+		return err
+	}
 	c, err := controller.New(e.name, b.mgr, controller.Options{
 		Reconciler:              r,
 		MaxConcurrentReconciles: cmp.Or(o.Workers, inherited.GroupKindConcurrency[e.parent.gvk.GroupKind().String()], inherited.MaxConcurrentReconciles, 16),

@@ -1,6 +1,7 @@
 package settle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -41,6 +42,7 @@ func Children[T any, P object[T]](ctx context.Context, p *Pass) ([]P, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.memory.settleNames(found)
 	children := make([]P, 0, len(keys))
 	for _, key := range keys {
 		obj := clone(found[key])
@@ -66,14 +68,16 @@ func Children[T any, P object[T]](ctx context.Context, p *Pass) ([]P, error) {
 // reply leaves no doubt. The child is neither pruned nor counted in Ready: find
 // it with [Children], and remove it with [Pass.Delete].
 func (p *Pass) Create(ctx context.Context, obj client.Object) error {
-	if prefix := obj.GetGenerateName(); obj.GetName() == "" && prefix != "" {
-		obj.SetName(prefix[:min(len(prefix), 58)] + utilrand.String(5))
+	if err := p.checkParent(ctx); err != nil {
+		return err
+	}
+	prefix := obj.GetGenerateName()
+	generated := obj.GetName() == "" && prefix != ""
+	if generated {
+		obj.SetName(cmp.Or(p.memory.reuseName(obj), prefix[:min(len(prefix), 58)]+utilrand.String(5)))
 	}
 	key, err := p.keyOf(ctx, obj)
 	if err != nil {
-		return err
-	}
-	if err := p.checkParent(ctx); err != nil {
 		return err
 	}
 	obj.SetNamespace(key.Namespace)
@@ -81,6 +85,9 @@ func (p *Pass) Create(ctx context.Context, obj client.Object) error {
 	obj.SetAnnotations(with(obj.GetAnnotations(), OwnerAnnotation, p.consent(key)))
 	obj.SetOwnerReferences(append(slices.Clone(obj.GetOwnerReferences()), p.ownerReference()))
 	err = p.write(key, obj, func() error { return p.client.Create(ctx, obj, client.FieldOwner(p.name)) })
+	if generated && err != nil && !refused(err) && !apierrors.IsAlreadyExists(err) {
+		p.memory.doubtName(doubtfulName{key, prefix})
+	}
 	// A generated name would make the message differ in every pass.
 	if apierrors.IsInvalid(err) {
 		return Stalled(reasonInvalidChild, "the API server refuses the %s: %s", key.kind.gvk.Kind, describeInvalid(err))

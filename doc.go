@@ -36,8 +36,13 @@ const (
 	// [Consent]. An object with no controller is adopted only if it has this.
 	OwnerAnnotation = "settle.dev/owner"
 
-	// KeepAnnotation, set to "true" on a child, stops it from being pruned.
+	// KeepAnnotation, set to "true" on a child, stops it from being pruned. On a
+	// parent, it leaves the [External] resources in place when the parent is deleted.
 	KeepAnnotation = "settle.dev/keep"
+
+	// AllowNamespacesAnnotation lists, with commas, the other namespaces whose
+	// objects may refer to this one through [GetShared]. "*" is all.
+	AllowNamespacesAnnotation = "settle.dev/allow-namespaces"
 )
 
 const (

@@ -35,6 +35,9 @@ type engine struct {
 	status     statusFields
 	owned      map[schema.GroupKind]*kind
 	references references
+	holds      []*hold
+	// parentObservers see each event of the parent's kind before it starts a pass.
+	parentObservers []func(change)
 
 	// Set by Start, before any event or pass.
 	lifetime context.Context

@@ -25,7 +25,8 @@ type memory struct {
 	parentUnsure bool          // a write to the parent had an unknown outcome
 	parentSeen   uint64        // the parent's newest version in the watch
 	changedAt    time.Time     // when a generation that is not yet ready was first seen
-	state        string        // as counted in the metrics
+	doubtful     []doubtfulName
+	state        string // as counted in the metrics
 
 	// Only passes use these, and a parent has one pass at a time.
 	references  map[objectKey]reference
@@ -66,7 +67,7 @@ func (e *engine) forget(parent types.NamespacedName) {
 	m := e.memories[parent]
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.written, m.changedAt = nil, time.Time{}
+	m.written, m.changedAt, m.doubtful = nil, time.Time{}, nil
 	e.count(m, "")
 	for key, c := range m.children {
 		if c.obj == nil || c.ahead { // If it exists, the watch will bring it back.

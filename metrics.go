@@ -28,6 +28,16 @@ var (
 		Name: "settle_drift_repairs_total",
 		Help: "Children put back after someone else changed or deleted them.",
 	}, []string{"controller", "kind"})
+
+	externalChanges = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "settle_external_changes_total",
+		Help: "Changes to resources outside the cluster: created, updated, adopted, kept or deleted.",
+	}, []string{"controller", "resource", "change"})
+
+	externalFailures = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "settle_external_failures_total",
+		Help: "Calls to a service outside the cluster that failed or were put off, by the condition that they set.",
+	}, []string{"controller", "resource", "condition"})
 )
 
 // count moves an object to a state, or out of the count. m must be locked.

@@ -21,6 +21,10 @@ const (
 	reasonInvalidChild   = "InvalidChild"
 	reasonImmutableField = "ImmutableField"
 	reasonContested      = "Contested"
+	reasonIDTaken        = "IDTaken"
+	reasonThrottled      = "Throttled"
+	reasonDeleting       = "Deleting"
+	reasonInUse          = "InUse"
 )
 
 // outcome is a way for a pass to end that is no fault of the moment.

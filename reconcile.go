@@ -119,14 +119,16 @@ func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reco
 		result.RequeueAfter = sooner(result.RequeueAfter, o.retry)
 	}
 	if p.interval > 0 && (o == nil || !o.stalled) {
-		// Between 90% and 100% of the interval, so that objects made together drift apart.
-		timer := wait.Jitter(p.interval*9/10, 1.0/9)
+		timer := p.driftDelay()
 		if sooner(result.RequeueAfter, timer) == timer {
 			result = reconcile.Result{RequeueAfter: timer, Priority: new(handler.LowPriority)}
 		}
 	}
 	return result, nil
 }
+
+// driftDelay is between 90% and 100% of the interval, so that objects made together drift apart.
+func (e *engine) driftDelay() time.Duration { return wait.Jitter(e.interval*9/10, 1.0/9) }
 
 func ignoreGone(err error) error {
 	if errors.Is(err, errParentGone) {

@@ -72,6 +72,9 @@ func (e *engine) parentEvents() toolscache.ResourceEventHandler {
 	return onChange(func(c change) {
 		key := client.ObjectKeyFromObject(c.object())
 		e.remember(key, func(m *memory) { m.sawParent(c) })
+		for _, observe := range e.parentObservers {
+			observe(c)
+		}
 		// A status write starts no pass, unless it wiped our conditions.
 		if c.statusOnly() && meta.FindStatusCondition(*e.status.conditions(c.after), conditionReady) != nil {
 			return

@@ -1,0 +1,223 @@
+package settle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// The conditions that say which call failed. They are present only while true.
+const (
+	conditionFetchFailed  = "FetchFailed"
+	conditionCreateFailed = "CreateFailed"
+	conditionUpdateFailed = "UpdateFailed"
+	conditionDeleteFailed = "DeleteFailed"
+)
+
+const (
+	defaultDriftInterval = 5 * time.Minute
+	// deletionPoll is how often a resource that takes a while to go is looked at.
+	deletionPoll = 2 * time.Second
+)
+
+// External is a resource outside the cluster, of Go type R, that each object of
+// kind T stands for. Give it to [Builder.Manages], and call [External.Sync] in the pass.
+//
+// The library stores the finalizer and a claim on the ID before the first write,
+// looks before it creates, checks for drift every [Options.Interval], and deletes
+// the resource with the object unless that has [KeepAnnotation]. A function's
+// error is retried with back-off, unless it is [Waiting] or [Stalled].
+type External[T client.Object, R any] struct {
+	// Name is a lower-case word for the resource, such as "bucket". It appears in messages, and
+	// in the annotation settle.dev/claim-NAME, so it must not change once objects exist.
+	Name string
+
+	// Service paces the calls. Share one among all that call the same service.
+	// Default: one with its own defaults.
+	Service *Service
+
+	// ID names an object's resource. It must not change during the object's life,
+	// nor depend on its UID or status, which a restore loses.
+	ID func(obj T) string
+
+	// Observe returns the resource, or nil if there is none.
+	Observe func(ctx context.Context, id string) (*R, error)
+	// Same reports whether the resource needs no update.
+	Same func(have, want R) bool
+	// Create and Update return the resource as it now is.
+	Create func(ctx context.Context, want R) (*R, error)
+	Update func(ctx context.Context, have, want R) (*R, error)
+	// Delete starts the deletion. The finalizer stays until Observe finds nothing.
+	Delete func(ctx context.Context, id string) error
+
+	// Keep, if set, can leave a resource in place when its object is deleted.
+	Keep func(ctx context.Context, have R) (bool, error)
+
+	// Owned, if set, reports whether the object's status shows that it has held the
+	// resource. That counts as a claim, and beats an annotation, which anyone can write.
+	// It lets this controller take over from one that made no claims.
+	Owned func(obj T) bool
+
+	claims claims[T]
+}
+
+// manageable is an [External] of any resource type.
+type manageable[T client.Object] interface {
+	attach(*engine) error
+	finalize(ctx context.Context, p *Pass, obj T) error
+}
+
+// Manages declares resources outside the cluster, each an [*External]. They are
+// deleted in the reverse of this order. It makes [Options.Interval] default to 5 minutes.
+func (b *Builder[T]) Manages(externals ...manageable[T]) *Builder[T] {
+	b.externals = append(b.externals, externals...)
+	return b.Conditions(conditionFetchFailed, conditionCreateFailed, conditionUpdateFailed, conditionDeleteFailed)
+}
+
+func (x *External[T, R]) attach(e *engine) error {
+	switch {
+	case x.ID == nil || x.Observe == nil || x.Same == nil || x.Create == nil || x.Update == nil || x.Delete == nil:
+		return fmt.Errorf("the External %q needs ID, Observe, Same, Create, Update and Delete", x.Name)
+	case len(validation.IsQualifiedName(claimPrefix+x.Name)) > 0:
+		return fmt.Errorf("the External's Name is %q: make it a lower-case word, such as bucket", x.Name)
+	case x.claims.engine != nil:
+		return fmt.Errorf("the External %q is managed twice: make one for each controller", x.Name)
+	}
+	x.Service = cmp.Or(x.Service, &Service{})
+	x.claims.attach(e, claimPrefix+x.Name, x.ID, x.Owned)
+	return nil
+}
+
+// Sync creates or updates the resource of the pass's object so that it is want. It
+// returns the resource as last seen, if it is this object's; even with an error.
+//
+// It stalls if another object holds the ID. A resource that is there already, and
+// that no object holds, is adopted if it is the Same as want. Otherwise it may be
+// anyone's, so Sync stalls and names the annotation that would take it over.
+func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) {
+	if x.claims.engine != p.engine {
+		panic(fmt.Sprintf("settle: the External %q is not declared: add it to Manages", x.Name))
+	}
+	obj := p.stored.(T)
+	id := x.ID(obj)
+	held, err := x.claims.holds(obj)
+	if err != nil {
+		return nil, err
+	}
+	have, err := x.observe(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	if have != nil && !held && !x.Same(*have, want) {
+		p.RequeueAfter(p.driftDelay()) // No watch tells when it goes.
+		return nil, Stalled(reasonNotOwned, "%s %s already exists with other content: use another name, or take it over with the annotation %s=%q",
+			x.Name, id, x.claims.annotation, x.claims.value(obj))
+	}
+	if err := x.claims.take(ctx, p); err != nil {
+		return nil, err
+	}
+	if have != nil && x.Same(*have, want) {
+		if !held {
+			x.changed(ctx, p, "Adopted", id)
+		}
+		return have, nil
+	}
+
+	// A stale cache must not bring back the resource of an object that has gone.
+	if err := p.checkParent(ctx); err != nil {
+		return nil, err
+	}
+	failure, doing, done, write := conditionCreateFailed, "creating", "Created", x.Create
+	if have != nil {
+		failure, doing, done = conditionUpdateFailed, "updating", "Updated"
+		write = func(ctx context.Context, want R) (*R, error) { return x.Update(ctx, *have, want) }
+	}
+	var now *R
+	if err := x.call(ctx, p, failure, doing, id, func(ctx context.Context) (err error) {
+		now, err = write(ctx, want)
+		return err
+	}); err != nil {
+		if have != nil {
+			p.RequeueAfter(p.driftDelay()) // What refuses the update may change out there.
+		}
+		return have, err
+	}
+	x.changed(ctx, p, done, id)
+	return now, nil
+}
+
+func (x *External[T, R]) finalize(ctx context.Context, p *Pass, obj T) error {
+	id := x.ID(obj)
+	if held, _ := x.claims.holds(obj); !held {
+		return nil // It wrote nothing, or the resource is another object's.
+	}
+	if obj.GetAnnotations()[KeepAnnotation] == "true" {
+		x.changed(ctx, p, "Kept", id)
+		return nil
+	}
+	have, err := x.observe(ctx, p, id)
+	if have == nil || err != nil {
+		return err
+	}
+	keep := false
+	if x.Keep != nil {
+		err = x.call(ctx, p, conditionFetchFailed, "deciding whether to keep", id, func(ctx context.Context) (err error) {
+			keep, err = x.Keep(ctx, *have)
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	} else if keep {
+		x.changed(ctx, p, "Kept", id)
+		return nil
+	}
+
+	if err := x.call(ctx, p, conditionDeleteFailed, "deleting", id, func(ctx context.Context) error { return x.Delete(ctx, id) }); err != nil {
+		return err
+	}
+	if have, err = x.observe(ctx, p, id); err != nil {
+		return err
+	} else if have != nil {
+		p.RequeueAfter(deletionPoll)
+		return Waiting(reasonDeleting, "waiting for %s %s to go", x.Name, id)
+	}
+	x.changed(ctx, p, "Deleted", id)
+	return nil
+}
+
+func (x *External[T, R]) observe(ctx context.Context, p *Pass, id string) (have *R, err error) {
+	err = x.call(ctx, p, conditionFetchFailed, "reading", id, func(ctx context.Context) (err error) {
+		have, err = x.Observe(ctx, id)
+		return err
+	})
+	return have, err
+}
+
+// call runs one of the author's functions, and sets the condition if that fails.
+func (x *External[T, R]) call(ctx context.Context, p *Pass, condition, doing, id string, fn func(context.Context) error) error {
+	err := x.Service.call(ctx, fn)
+	if err == nil || errors.Is(ctx.Err(), context.Canceled) {
+		return err
+	}
+	externalFailures.WithLabelValues(p.name, x.Name, condition).Inc()
+	err = fmt.Errorf("%s %s %s: %w", doing, x.Name, id, err)
+	p.SetCondition(condition, metav1.ConditionTrue, verdictOf(err).reason, err.Error())
+	return err
+}
+
+func (x *External[T, R]) changed(ctx context.Context, p *Pass, reason, id string) {
+	externalChanges.WithLabelValues(p.name, x.Name, strings.ToLower(reason)).Inc()
+	log.FromContext(ctx).Info(reason+" an external resource", "resource", x.Name, "id", id)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.changes = append(p.changes, childChange{reason, x.Name + " " + id})
+}
