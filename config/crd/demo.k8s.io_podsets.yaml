@@ -4015,6 +4015,11 @@ spec:
                     - containers
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: 'pods that end would be replaced for ever: leave out restartPolicy
+                    and activeDeadlineSeconds, or use a Job'
+                  rule: self.?spec.restartPolicy.orValue('Always') == 'Always' &&
+                    !self.?spec.activeDeadlineSeconds.hasValue()
             type: object
             x-kubernetes-validations:
             - message: 'template.metadata.labels.app selects the pods and cannot change:

@@ -180,6 +180,31 @@ spec:
                 format: int64
                 minimum: 1
                 type: integer
+              speakerRef:
+                description: |-
+                  speakerRef names the Speaker that the record refers to. When the spec names another,
+                  this one is still held from deletion until the record has followed.
+                properties:
+                  name:
+                    description: name is the name of the Speaker object.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the metadata.name of a Speaker
+                      rule: self.matches('^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$')
+                  namespace:
+                    description: |-
+                      namespace is the Speaker's namespace; by default, or if empty, the Proposal's own.
+                      A Speaker elsewhere must consent, with the annotation settle.dev/allow-namespaces.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the name of a namespace
+                      rule: self.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$')
+                required:
+                - name
+                type: object
               submission:
                 description: submission is draft or final, as the CFP has it.
                 enum:

@@ -54,6 +54,7 @@ type PodSetSpec struct {
 	// busybox with "sleep 3600". Pods are selected by their label app, which is the PodSet's
 	// name unless the template sets it. A pod that loses that label is released and replaced.
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self.?spec.restartPolicy.orValue('Always') == 'Always' && !self.?spec.activeDeadlineSeconds.hasValue()",message="pods that end would be replaced for ever: leave out restartPolicy and activeDeadlineSeconds, or use a Job"
 	Template *corev1.PodTemplateSpec `json:"template,omitempty"`
 }
 

@@ -127,6 +127,11 @@ type ProposalStatus struct {
 	// +optional
 	Submission Submission `json:"submission,omitempty"`
 
+	// speakerRef names the Speaker that the record refers to. When the spec names another,
+	// this one is still held from deletion until the record has followed.
+	// +optional
+	SpeakerRef SpeakerRef `json:"speakerRef,omitzero"`
+
 	// lastUpdate is when the record was last written, by the CFP's clock.
 	// +optional
 	LastUpdate *metav1.Time `json:"lastUpdate,omitempty"`

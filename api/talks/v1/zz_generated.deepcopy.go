@@ -99,6 +99,7 @@ func (in *ProposalStatus) DeepCopyInto(out *ProposalStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	in.SpeakerRef.DeepCopyInto(&out.SpeakerRef)
 	if in.LastUpdate != nil {
 		in, out := &in.LastUpdate, &out.LastUpdate
 		*out = (*in).DeepCopy()

@@ -20,6 +20,9 @@ type ProposalStatusApplyConfiguration struct {
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// submission is draft or final, as the CFP has it.
 	Submission *talksv1.Submission `json:"submission,omitempty"`
+	// speakerRef names the Speaker that the record refers to. When the spec names another,
+	// this one is still held from deletion until the record has followed.
+	SpeakerRef *SpeakerRefApplyConfiguration `json:"speakerRef,omitempty"`
 	// lastUpdate is when the record was last written, by the CFP's clock.
 	LastUpdate *apismetav1.Time `json:"lastUpdate,omitempty"`
 }
@@ -56,6 +59,14 @@ func (b *ProposalStatusApplyConfiguration) WithObservedGeneration(value int64) *
 // If called multiple times, the Submission field is set to the value of the last call.
 func (b *ProposalStatusApplyConfiguration) WithSubmission(value talksv1.Submission) *ProposalStatusApplyConfiguration {
 	b.Submission = &value
+	return b
+}
+
+// WithSpeakerRef sets the SpeakerRef field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SpeakerRef field is set to the value of the last call.
+func (b *ProposalStatusApplyConfiguration) WithSpeakerRef(value *SpeakerRefApplyConfiguration) *ProposalStatusApplyConfiguration {
+	b.SpeakerRef = value
 	return b
 }
 
