@@ -4024,7 +4024,9 @@ spec:
             x-kubernetes-validations:
             - message: 'template.metadata.labels.app selects the pods and cannot change:
                 make a new PodSet'
-              rule: self.?template.metadata.labels.app == oldSelf.?template.metadata.labels.app
+              rule: 'self.?template.metadata.labels.app.hasValue() ? oldSelf.?template.metadata.labels.app.hasValue()
+                && self.template.metadata.labels[''app''] == oldSelf.template.metadata.labels[''app'']
+                : !oldSelf.?template.metadata.labels.app.hasValue()'
           status:
             description: status is what the controller last saw.
             minProperties: 1

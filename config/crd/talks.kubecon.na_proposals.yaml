@@ -219,9 +219,10 @@ spec:
         - fieldPath: .spec
           message: 'a final proposal cannot be changed: submit a new Proposal, and
             ask the conference to withdraw this one'
-          rule: '!oldSelf.spec.final || self.spec == oldSelf.spec || oldSelf.?status.conditions.orValue([]).exists(c,
-            c.type == ''Stalled'' || (c.type == ''Ready'' && c.status == ''False''
-            && oldSelf.?status.submission.orValue(''draft'') != ''final''))'
+          rule: '!oldSelf.spec.final || self.spec == oldSelf.spec || (has(oldSelf.status)
+            && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.type == ''Stalled'' || (c.type == ''Reconciling'' && oldSelf.?status.submission.orValue(''draft'')
+            != ''final'')))'
     served: true
     storage: true
     subresources:

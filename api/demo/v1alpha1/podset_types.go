@@ -41,7 +41,7 @@ type PodSet struct {
 
 // PodSetSpec describes the pods.
 //
-// +kubebuilder:validation:XValidation:rule="self.?template.metadata.labels.app == oldSelf.?template.metadata.labels.app",message="template.metadata.labels.app selects the pods and cannot change: make a new PodSet"
+// +kubebuilder:validation:XValidation:rule="self.?template.metadata.labels.app.hasValue() ? oldSelf.?template.metadata.labels.app.hasValue() && self.template.metadata.labels['app'] == oldSelf.template.metadata.labels['app'] : !oldSelf.?template.metadata.labels.app.hasValue()",message="template.metadata.labels.app selects the pods and cannot change: make a new PodSet"
 type PodSetSpec struct {
 	// replicas is the number of pods, from 0 to 10000. The default is 1.
 	// +optional

@@ -11,7 +11,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=settle
-// +kubebuilder:validation:XValidation:rule="!oldSelf.spec.final || self.spec == oldSelf.spec || oldSelf.?status.conditions.orValue([]).exists(c, c.type == 'Stalled' || (c.type == 'Ready' && c.status == 'False' && oldSelf.?status.submission.orValue('draft') != 'final'))",message="a final proposal cannot be changed: submit a new Proposal, and ask the conference to withdraw this one",fieldPath=".spec"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.spec.final || self.spec == oldSelf.spec || (has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c, c.type == 'Stalled' || (c.type == 'Reconciling' && oldSelf.?status.submission.orValue('draft') != 'final')))",message="a final proposal cannot be changed: submit a new Proposal, and ask the conference to withdraw this one",fieldPath=".spec"
 // +kubebuilder:printcolumn:name="Title",type=string,JSONPath=`.spec.title`,priority=1
 // +kubebuilder:printcolumn:name="Speaker",type=string,JSONPath=`.spec.speakerRef.name`
 // +kubebuilder:printcolumn:name="Submission",type=string,JSONPath=`.status.submission`
