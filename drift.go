@@ -125,7 +125,7 @@ func (c *comparison) value(path string, ref schema.TypeRef, set, want, have any,
 	case nil: // A zero that the server drops.
 		_, isMap := set.(map[string]any)
 		_, isList := set.([]any)
-		differs = !isZero(have) && set != nil && set != "" && (!isMap && !isList || atomic ||
+		differs = !isZero(have) && set != nil && (!isMap && !isList || atomic ||
 			atom.Map != nil && atom.Map.ElementRelationship == schema.Atomic || atom.List != nil && atom.List.ElementRelationship == schema.Atomic)
 	default:
 		differs = want != have && fmt.Sprint(want) != fmt.Sprint(have)

@@ -40,7 +40,7 @@ type child struct {
 	version  uint64
 	ahead    bool      // obj comes from a reply, and the watch has not shown it yet
 	unsure   bool      // a write is under way, or its outcome is unknown
-	deleting types.UID // we deleted this, whatever late events say
+	deleting types.UID // this one is deleted, whatever late events say
 	applied  applied
 }
 
@@ -141,7 +141,10 @@ func (c *child) learn(obj client.Object, version uint64) {
 	c.unsure = false
 	switch {
 	case obj == nil && version == 0:
-		c.obj, c.ahead = nil, false
+		// The watch may yet tell of the life of the one that went.
+		if c.ahead = c.obj != nil; c.ahead {
+			c.deleting, c.obj = c.obj.GetUID(), nil
+		}
 	case version > c.version:
 		c.ahead = obj != nil || c.obj != nil
 		c.set(obj, version)

@@ -37,6 +37,12 @@ func (e *engine) String() string { return e.parent.gvk.Kind + " and its children
 
 // WaitForSync holds the workers back until every parent and child has been seen.
 func (e *engine) WaitForSync(ctx context.Context) error {
+	// A child's events cannot be handled before the scope of the parent's kind is known.
+	if _, err := e.watch(e.parent); err != nil {
+		if err := e.awaitSync(ctx, e.parent); err != nil || ctx.Err() != nil {
+			return err
+		}
+	}
 	kinds := []*kind{e.parent}
 	for _, k := range e.owned {
 		// Start them all before waiting for any. A kind with no CRD has no objects.
@@ -45,29 +51,32 @@ func (e *engine) WaitForSync(ctx context.Context) error {
 		}
 	}
 	for _, k := range kinds {
-		var told string
-		for {
-			err := e.sync(ctx, k, "", syncPatience)
-			if err == nil {
-				break
-			}
-			if errors.Is(ctx.Err(), context.Canceled) {
-				return nil
-			}
-			if ctx.Err() != nil {
-				return err
-			}
-			if err.Error() != told {
-				told = err.Error()
-				e.log.Info("Waiting for a cache", "cause", told)
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(250 * time.Millisecond):
-			}
+		if err := e.awaitSync(ctx, k); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// awaitSync waits for a kind as long as ctx lasts, and logs what holds it up.
+func (e *engine) awaitSync(ctx context.Context, k *kind) error {
+	for told := ""; ; {
+		err := e.sync(ctx, k, "", syncPatience)
+		if err == nil || errors.Is(ctx.Err(), context.Canceled) {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return err
+		}
+		if err.Error() != told {
+			told = err.Error()
+			e.log.Info("Waiting for a cache", "cause", told)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
 }
 
 // watch starts the kind's informer if that is still to do, and reports whether
