@@ -9,12 +9,13 @@ import (
 	"maps"
 	"slices"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 )
 
-//go:embed crd/*.yaml rbac/*.yaml
+//go:embed crd/*.yaml rbac/*.yaml webhook/manifests.yaml
 var files embed.FS
 
 // groups maps each controller to the API group of its kinds.
@@ -50,6 +51,11 @@ func Rules(controllers ...string) []rbacv1.PolicyRule {
 		rules = append(rules, role.Rules...)
 	}
 	return rules
+}
+
+// Webhooks returns the operator's admission webhooks. They call a Service and have no caBundle.
+func Webhooks() *admissionv1.ValidatingWebhookConfiguration {
+	return decode[admissionv1.ValidatingWebhookConfiguration]("webhook/manifests.yaml")[0]
 }
 
 func orAll(controllers []string) []string {
