@@ -58,6 +58,7 @@ func newControllerManager(ctx context.Context, config *rest.Config, o Options, c
 		"--secure-port=0",
 		"--leader-elect=false",
 		"--pvclaimbinder-sync-period=3s",
+		"--horizontal-pod-autoscaler-sync-period=2s",
 		// The default is a system folder, which the volume controllers would make and watch.
 		"--flex-volume-plugin-dir="+o.Dir.File("volume-plugins"),
 	); err != nil {
