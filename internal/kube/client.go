@@ -1,0 +1,285 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	storagev1 "k8s.io/api/storage/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+)
+
+const (
+	pageSize       = 500
+	requestTimeout = time.Minute
+)
+
+// Client reads from one cluster. Apart from Discover, it is safe for concurrent use.
+type Client struct {
+	Kinds   Kinds
+	Typed   kubernetes.Interface
+	Dynamic dynamic.Interface
+
+	metadata  metadata.Interface
+	discovery *discovery.DiscoveryClient
+}
+
+// Connect returns a client that knows the cluster's kinds.
+func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS = -1 // callers bound their concurrency, and the server has its own fairness
+	config.WarningHandler = rest.NoWarnings{}
+	c := &Client{}
+	var err error
+	if c.Typed, err = kubernetes.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if c.Dynamic, err = dynamic.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if c.metadata, err = metadata.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if c.discovery, err = discovery.NewDiscoveryClientForConfig(config); err != nil {
+		return nil, err
+	}
+	return c, c.Discover(ctx)
+}
+
+// Discover reads the cluster's kinds again.
+func (c *Client) Discover(ctx context.Context) error {
+	kinds, err := discover(ctx, c.discovery)
+	if err != nil {
+		return fmt.Errorf("cannot reach the cluster (check --kubeconfig and --context): %w", err)
+	}
+	c.Kinds = kinds
+	return nil
+}
+
+// Get returns one object. Of a kind with no status, such as Secret, it fetches only the metadata.
+func (c *Client) Get(ctx context.Context, kind Kind, namespace, name string) (*unstructured.Unstructured, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	namespace = kind.Scope(namespace)
+	if !kind.metadataOnly() {
+		return c.Dynamic.Resource(kind.GroupVersionResource()).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	}
+	partial, err := c.metadata.Resource(kind.GroupVersionResource()).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return fromMetadata(kind, partial), nil
+}
+
+// Depth is how much of each object a list needs.
+type Depth int
+
+// The depths, each with all that the one before has.
+const (
+	Metadata Depth = iota
+	Status
+	Spec
+)
+
+// Query is a list of one kind. An empty namespace means all.
+type Query struct {
+	Kind      Kind
+	Namespace string
+	Selector  string
+	Depth     Depth
+}
+
+// Each calls visit with every object, holding one page in memory at a time.
+func (c *Client) Each(ctx context.Context, q Query, visit func(*unstructured.Unstructured)) error {
+	page := c.fullPage
+	if q.Depth == Metadata || q.Kind.metadataOnly() {
+		page = c.metadataPage
+	}
+	for token := ""; ; {
+		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+		next, err := page(pageCtx, q, token, visit)
+		cancel()
+		if token = next; err != nil || token == "" {
+			return err
+		}
+	}
+}
+
+func (c *Client) metadataPage(ctx context.Context, q Query, token string, visit func(*unstructured.Unstructured)) (string, error) {
+	list, err := c.metadata.Resource(q.Kind.GroupVersionResource()).Namespace(q.Namespace).
+		List(ctx, metav1.ListOptions{LabelSelector: q.Selector, Limit: pageSize, Continue: token})
+	if err != nil {
+		return "", err
+	}
+	for i := range list.Items {
+		visit(fromMetadata(q.Kind, &list.Items[i]))
+	}
+	return list.Continue, nil
+}
+
+// fullPage builds maps only of the parts that are asked for, which is most of the cost of a list.
+func (c *Client) fullPage(ctx context.Context, q Query, token string, visit func(*unstructured.Unstructured)) (string, error) {
+	prefix := "/apis"
+	if q.Kind.Group == "" {
+		prefix = "/api"
+	}
+	request := c.Typed.Discovery().RESTClient().Get().AbsPath(prefix, q.Kind.Group, q.Kind.Version).
+		NamespaceIfScoped(q.Namespace, q.Namespace != "").Resource(q.Kind.Resource).
+		SetHeader("Accept", "application/json").MaxRetries(3).
+		Param("limit", strconv.Itoa(pageSize)).Param("continue", token).Param("labelSelector", q.Selector)
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return "", err
+	}
+	body, _ := result.Raw()
+	var list struct {
+		Metadata metav1.ListMeta `json:"metadata"`
+		Items    []struct {
+			Metadata struct {
+				metav1.ObjectMeta `json:",inline"`
+				ManagedFields     skipped `json:"managedFields"`
+			} `json:"metadata"`
+			Spec   json.RawMessage `json:"spec"`
+			Status any             `json:"status"`
+		} `json:"items"`
+	}
+	if err := utiljson.Unmarshal(body, &list); err != nil {
+		return "", err
+	}
+	for i := range list.Items {
+		item := &list.Items[i]
+		u := fromMetadata(q.Kind, &metav1.PartialObjectMetadata{ObjectMeta: item.Metadata.ObjectMeta})
+		u.Object["status"] = item.Status
+		if q.Depth == Spec && item.Spec != nil {
+			var spec any
+			if err := utiljson.Unmarshal(item.Spec, &spec); err != nil {
+				return "", err
+			}
+			u.Object["spec"] = spec
+		}
+		visit(u)
+	}
+	return list.Metadata.Continue, nil
+}
+
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+func fromMetadata(kind Kind, m *metav1.PartialObjectMetadata) *unstructured.Unstructured {
+	u := &unstructured.Unstructured{}
+	u.SetGroupVersionKind(kind.GroupVersionKind)
+	u.SetName(m.Name)
+	u.SetNamespace(m.Namespace)
+	u.SetUID(m.UID)
+	u.SetGeneration(m.Generation)
+	u.SetResourceVersion(m.ResourceVersion)
+	u.SetDeletionTimestamp(m.DeletionTimestamp)
+	u.SetFinalizers(m.Finalizers)
+	u.SetOwnerReferences(m.OwnerReferences)
+	if !kind.metadataOnly() { // a Secret's last-applied annotation holds its data
+		u.SetAnnotations(m.Annotations)
+	}
+	return u
+}
+
+// Informer returns an informer of unstructured objects, for one name if that is not empty. Its first
+// list is never older than the call.
+func (c *Client) Informer(kind Kind, namespace, name string) cache.SharedInformer {
+	narrow := func(o metav1.ListOptions) metav1.ListOptions {
+		if name != "" {
+			o.FieldSelector = fields.OneTermEqualSelector("metadata.name", name).String()
+		}
+		return o
+	}
+	full := c.Dynamic.Resource(kind.GroupVersionResource()).Namespace(namespace)
+	partial := c.metadata.Resource(kind.GroupVersionResource()).Namespace(namespace)
+	informer := cache.NewSharedInformer(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
+			o.ResourceVersion = ""
+			if kind.metadataOnly() {
+				return partial.List(ctx, narrow(o))
+			}
+			return full.List(ctx, narrow(o))
+		},
+		WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (watch.Interface, error) {
+			if kind.metadataOnly() {
+				return partial.Watch(ctx, narrow(o))
+			}
+			return full.Watch(ctx, narrow(o))
+		},
+	}, nil, 0)
+	_ = informer.SetTransform(func(obj any) (any, error) { // fails only once the informer runs
+		if m, ok := obj.(*metav1.PartialObjectMetadata); ok {
+			return fromMetadata(kind, m), nil
+		}
+		if u, ok := obj.(*unstructured.Unstructured); ok {
+			u.SetManagedFields(nil)
+		}
+		return obj, nil
+	})
+	return informer
+}
+
+// BindsLate returns a function that reports whether a storage class waits for a claim's first pod.
+func (c *Client) BindsLate(ctx context.Context) func(class string) bool {
+	var known sync.Map
+	return func(name string) bool {
+		if late, ok := known.Load(name); ok {
+			return late.(bool)
+		}
+		class, err := c.Typed.StorageV1().StorageClasses().Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return false
+		}
+		late := class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+		known.Store(name, late)
+		return late
+	}
+}
+
+// OperatorReports is [Client.ReportsStatus] for Settle's own kinds alone. Others may declare a status
+// and never use it, but ours lack one only while the operator is down.
+func (c *Client) OperatorReports(ctx context.Context, kind Kind) bool {
+	return slices.Contains(kind.categories, "settle") && c.ReportsStatus(ctx, kind)
+}
+
+// ReportsStatus reports whether a custom kind declares conditions or an observed generation. An object
+// of such a kind that has no status is not ready: its controller has yet to see it.
+func (c *Client) ReportsStatus(ctx context.Context, kind Kind) bool {
+	if scheme.Scheme.Recognizes(kind.GroupVersionKind) {
+		return false
+	}
+	crds := c.Dynamic.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"))
+	u, err := crds.Get(ctx, kind.Resource+"."+kind.Group, metav1.GetOptions{})
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &crd) != nil {
+		return kind.hasStatus // pipelines are often not allowed to read CRDs
+	}
+	for _, version := range crd.Spec.Versions {
+		if version.Name == kind.Version && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
+			status := version.Schema.OpenAPIV3Schema.Properties["status"]
+			_, conditions := status.Properties["conditions"]
+			_, generation := status.Properties["observedGeneration"]
+			return conditions || generation || kind.hasStatus && status.XPreserveUnknownFields != nil
+		}
+	}
+	return false
+}

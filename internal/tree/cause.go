@@ -1,0 +1,126 @@
+package tree
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+
+	"github.com/settle-k8s/settle/internal/health"
+)
+
+// Cause is the object that the trouble starts at.
+type Cause struct {
+	Object
+	// NeededBy is the object that refers to a missing one, as KIND/NAME.
+	NeededBy string `json:"neededBy,omitempty"`
+}
+
+// Event is a warning about an object.
+type Event struct {
+	Kind    string    `json:"kind"`
+	Name    string    `json:"name"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	Time    time.Time `json:"time"`
+}
+
+// causePath returns the nodes from n down to the root cause, or nil if all is well.
+func causePath(n *Node, known map[*Node][]*Node) []*Node {
+	if path, ok := known[n]; ok {
+		return path
+	}
+	known[n] = nil // ends a cycle
+	troubled := n.State.NeedsAttention()
+
+	var best []*Node
+	try := func(candidates []*Node, eligible func(*Node) bool) bool {
+		for _, c := range candidates {
+			if !eligible(c) {
+				continue
+			}
+			if path := causePath(c, known); path != nil && (best == nil || gravity(path) > gravity(best)) {
+				best = path
+			}
+		}
+		return best != nil
+	}
+	switch {
+	case n.State == health.Terminating:
+		try(n.owns, func(c *Node) bool { return c.State == health.Terminating })
+	// What it complains of, then what it owns, then what it may be waiting for without saying so.
+	case troubled && try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() && mentions(n.Message, c) }):
+	case try(n.owns, func(c *Node) bool { return troubled || !isHistory(n, c) }):
+	case troubled && n.State != health.Failed:
+		try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() })
+	}
+	// An owner that has failed says more than a part that is merely not ready.
+	if best != nil && n.State == health.Failed && isVague(best[len(best)-1]) {
+		best = nil
+	}
+	if best != nil || troubled {
+		known[n] = append([]*Node{n}, best...)
+	}
+	return known[n]
+}
+
+// isVague reports whether a node only counts what it lacks, as a workload does that cannot make pods.
+func isVague(n *Node) bool {
+	return n.Reason == "PodsNotReady" || n.Reason == "RollingOut" || n.Reason == "NoPods"
+}
+
+// isHistory reports whether a child is an attempt that its healthy owner has moved on from.
+func isHistory(owner, child *Node) bool {
+	return owner.Kind == "CronJob" || child.Kind == "Pod" && child.Stalled
+}
+
+func gravity(path []*Node) int {
+	return slices.Index([]health.State{health.Terminating, health.Unknown, health.Progressing, health.Failed, health.Missing}, path[len(path)-1].State)
+}
+
+func mentions(message string, n *Node) bool {
+	words := strings.FieldsFunc(message, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '.' })
+	return slices.ContainsFunc(words, func(word string) bool {
+		word = strings.TrimSuffix(word, ".")
+		return word == n.Name || word == n.Kind+"s" // the scheduler speaks of "unbound PersistentVolumeClaims"
+	})
+}
+
+func causeOf(path []*Node) *Cause {
+	cause := &Cause{Object: path[len(path)-1].Object}
+	if cause.State == health.Missing {
+		cause.NeededBy = path[len(path)-2].label("")
+	}
+	return cause
+}
+
+// latestWarning looks at the objects on the way to the cause. Those beside it would only distract.
+func (b *Builder) latestWarning(ctx context.Context, path []*Node) *Event {
+	var latest *Event
+	for _, n := range slices.Backward(path) {
+		if n.source == nil {
+			continue
+		}
+		selector := fields.Set{"type": corev1.EventTypeWarning, "involvedObject.uid": string(n.source.GetUID())}
+		events, err := b.Client.Typed.CoreV1().Events(n.Namespace).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
+		if err != nil {
+			b.Warnings = append(b.Warnings, "cannot read events: "+err.Error())
+			break
+		}
+		for _, e := range events.Items {
+			times := []time.Time{e.CreationTimestamp.Time, e.LastTimestamp.Time, e.EventTime.Time}
+			if e.Series != nil {
+				times = append(times, e.Series.LastObservedTime.Time)
+			}
+			if at := slices.MaxFunc(times, time.Time.Compare); latest == nil || at.After(latest.Time) {
+				latest = &Event{Kind: n.Kind, Name: n.Name, Reason: e.Reason, Message: e.Message, Time: at}
+			}
+		}
+	}
+	return latest
+}

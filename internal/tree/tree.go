@@ -1,0 +1,237 @@
+// Package tree gathers what an object owns and refers to, and finds the root cause of its trouble.
+package tree
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/settle-k8s/settle/internal/health"
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/reference"
+)
+
+// maxDepth bounds chains of references, which can run through a whole cluster.
+const maxDepth = 12
+
+// Object is an object and its state.
+type Object struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+	health.Verdict
+}
+
+// Node is an object in a tree.
+type Node struct {
+	Object
+	// Relation is how the parent is tied to it: "owns" or "refers".
+	Relation string `json:"relation,omitempty"`
+	// Children has each object of the tree once, where it is nearest to the root.
+	Children []*Node `json:"children,omitempty"`
+
+	source       *unstructured.Unstructured // nil if it could not be read
+	owns, refers []*Node
+}
+
+// Tree is an object with all that it owns and refers to.
+type Tree struct {
+	*Node
+	// RootCause is nil if nothing needs attention.
+	RootCause     *Cause `json:"rootCause,omitempty"`
+	LatestWarning *Event `json:"latestWarning,omitempty"`
+}
+
+// Builder builds trees from one reading of each namespace. It is not safe for concurrent use.
+type Builder struct {
+	Client *kube.Client
+	Judge  health.Judge
+	// Warnings says what could not be read, and so may be missing from the trees.
+	Warnings []string
+
+	indexed   map[string]bool                // by namespace; "" is the whole cluster
+	ownedKind map[types.UID]map[listKey]bool // where an owner's dependents are
+	owned     map[listKey]map[types.UID][]*unstructured.Unstructured
+}
+
+type listKey struct {
+	kind      schema.GroupKind
+	namespace string
+}
+
+type nodeKey struct {
+	listKey
+	name string
+}
+
+// Build returns the tree of one object.
+func (b *Builder) Build(ctx context.Context, kind kube.Kind, namespace, name string) (*Tree, error) {
+	u, err := b.Client.Get(ctx, kind, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	b.index(ctx, u.GetNamespace())
+	root := b.node(u)
+	if root.State == health.Ready && !health.HasStatus(u) && b.Client.OperatorReports(ctx, kind) {
+		root.Verdict = health.NoStatus
+	}
+
+	// Breadth first, so that what both a Deployment and its pods refer to is drawn under the Deployment.
+	nodes := map[nodeKey]*Node{keyOf(u): root}
+	level := []*Node{root}
+	for depth := 0; len(level) > 0 && depth < maxDepth; depth++ {
+		var next []*Node
+		for _, n := range level {
+			b.expand(ctx, n, nodes)
+			next = append(next, n.Children...)
+		}
+		level = next
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	t := &Tree{Node: root}
+	if path := causePath(root, map[*Node][]*Node{}); path != nil {
+		t.RootCause, t.LatestWarning = causeOf(path), b.latestWarning(ctx, path)
+	}
+	return t, nil
+}
+
+func (b *Builder) expand(ctx context.Context, n *Node, nodes map[nodeKey]*Node) {
+	if n.source == nil {
+		return
+	}
+	link := func(key nodeKey, relation string, read func() *Node) *Node {
+		if nodes[key] == nil {
+			child := read()
+			if child == nil {
+				return nil
+			}
+			nodes[key], child.Relation, n.Children = child, relation, append(n.Children, child)
+		}
+		return nodes[key]
+	}
+	for _, u := range b.dependents(ctx, n.source.GetUID()) {
+		n.owns = append(n.owns, link(keyOf(u), "owns", func() *Node { return b.node(u) }))
+	}
+	if replicas, set, _ := unstructured.NestedInt64(n.source.Object, "spec", "replicas"); set && replicas == 0 && n.Kind == "ReplicaSet" {
+		return // an earlier revision, whose references no longer matter
+	}
+	for _, r := range reference.In(n.source, b.Client.Kinds) {
+		if r.Kind.Kind == "ServiceAccount" && r.Name == "default" || r.Kind.Kind == "ConfigMap" && r.Name == "kube-root-ca.crt" {
+			continue // every pod has these
+		}
+		target := link(nodeKey{listKey{r.Kind.GroupKind(), r.Namespace}, r.Name}, "refers", func() *Node { return b.follow(ctx, r) })
+		if target != nil && !r.Optional {
+			n.refers = append(n.refers, target)
+		}
+	}
+}
+
+func keyOf(u *unstructured.Unstructured) nodeKey {
+	return nodeKey{listKey{u.GroupVersionKind().GroupKind(), u.GetNamespace()}, u.GetName()}
+}
+
+func (b *Builder) node(u *unstructured.Unstructured) *Node {
+	return &Node{Object: Object{u.GetAPIVersion(), u.GetKind(), u.GetNamespace(), u.GetName(), b.Judge.Assess(u)}, source: u}
+}
+
+// follow returns nil for a target that may be absent and is, or that the user may not read.
+func (b *Builder) follow(ctx context.Context, r reference.Reference) *Node {
+	u, err := b.Client.Get(ctx, r.Kind, r.Namespace, r.Name)
+	switch {
+	case err == nil:
+		return b.node(u)
+	case !apierrors.IsNotFound(err):
+		b.Warnings = append(b.Warnings, fmt.Sprintf("cannot read %s %s: %v", r.Kind.Kind, r.Name, err))
+		return nil
+	case r.Optional:
+		return nil
+	}
+	missing := health.Verdict{State: health.Missing, Reason: "NotFound", Message: "it does not exist"}
+	return &Node{Object: Object{r.Kind.GroupVersion().String(), r.Kind.Kind, r.Namespace, r.Name, missing}}
+}
+
+// index reads the metadata of a namespace, since only a dependent knows its owner.
+func (b *Builder) index(ctx context.Context, namespace string) {
+	if b.indexed == nil {
+		b.indexed, b.ownedKind = map[string]bool{}, map[types.UID]map[listKey]bool{}
+		b.owned = map[listKey]map[types.UID][]*unstructured.Unstructured{}
+		for _, err := range b.Client.Kinds.Unavailable {
+			b.Warnings = append(b.Warnings, err.Error())
+		}
+	}
+	if b.indexed[namespace] || b.indexed[""] {
+		return
+	}
+	b.indexed[namespace] = true
+
+	var (
+		mu        sync.Mutex
+		group     errgroup.Group
+		forbidden int
+	)
+	group.SetLimit(8)
+	for _, kind := range b.Client.Kinds.Stored() {
+		if namespace != "" && !kind.Namespaced {
+			continue
+		}
+		group.Go(func() error {
+			err := b.Client.Each(ctx, kube.Query{Kind: kind, Namespace: namespace}, func(u *unstructured.Unstructured) {
+				mu.Lock()
+				defer mu.Unlock()
+				for _, owner := range u.GetOwnerReferences() {
+					if b.ownedKind[owner.UID] == nil {
+						b.ownedKind[owner.UID] = map[listKey]bool{}
+					}
+					b.ownedKind[owner.UID][keyOf(u).listKey] = true
+				}
+			})
+			mu.Lock()
+			defer mu.Unlock()
+			if apierrors.IsForbidden(err) {
+				forbidden++
+			} else if err != nil {
+				b.Warnings = append(b.Warnings, fmt.Sprintf("cannot list %s: %v", kind.Resource, err))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	if forbidden > 0 {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("forbidden to list %d kinds, so the tree may lack objects", forbidden))
+	}
+}
+
+// dependents reads whole objects, but only of the kinds that the owner has.
+func (b *Builder) dependents(ctx context.Context, owner types.UID) []*unstructured.Unstructured {
+	var all []*unstructured.Unstructured
+	for key := range b.ownedKind[owner] {
+		if b.owned[key] == nil {
+			b.owned[key] = map[types.UID][]*unstructured.Unstructured{}
+			kind, _ := b.Client.Kinds.Preferred(key.kind)
+			if err := b.Client.Each(ctx, kube.Query{Kind: kind, Namespace: key.namespace, Depth: kube.Spec}, func(u *unstructured.Unstructured) {
+				for _, ref := range u.GetOwnerReferences() {
+					b.owned[key][ref.UID] = append(b.owned[key][ref.UID], u)
+				}
+			}); err != nil {
+				b.Warnings = append(b.Warnings, fmt.Sprintf("cannot list %s: %v", kind.Resource, err))
+			}
+		}
+		all = append(all, b.owned[key][owner]...)
+	}
+	slices.SortFunc(all, func(a, b *unstructured.Unstructured) int {
+		return cmp.Or(cmp.Compare(a.GetKind(), b.GetKind()), cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+	})
+	return all
+}

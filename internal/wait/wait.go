@@ -1,0 +1,140 @@
+// Package wait follows objects until they are ready or gone, and explains those that are not.
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/health"
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/terminal"
+	"github.com/settle-k8s/settle/internal/tree"
+)
+
+// stallLimit is how long a generation may be stalled before waiting is given up. A controller needs a
+// moment to notice that what it stalled on was applied just after its object.
+const stallLimit = 5 * time.Second
+
+// Target is an object to wait for. It need not exist yet.
+type Target struct {
+	Kind            kube.Kind
+	Namespace, Name string
+	Need            Need
+}
+
+// Need is what it takes for a target to be ready.
+type Need int
+
+const (
+	// Health is met if nothing in the object says otherwise, which an empty status does not.
+	Health Need = iota
+	// Status is Health, once a controller has written a status.
+	Status
+	// Existence is for objects that no controller is going to look at.
+	Existence
+)
+
+// Waiter waits for targets.
+type Waiter struct {
+	Client *kube.Client
+	Judge  health.Judge
+	// Progress shows the targets: a live table on a terminal, and otherwise a line for each change.
+	Progress io.Writer
+	// Report is told the root causes.
+	Report io.Writer
+	// Deletion waits for the targets to be gone.
+	Deletion bool
+	// AcceptPaused counts a paused object as done even if it has not seen its latest generation.
+	AcceptPaused bool
+}
+
+// Failure means that the targets were watched and did not get there.
+type Failure struct{ message string }
+
+func (f *Failure) Error() string { return f.message }
+
+// Until returns nil when all targets are done at once, and a [*Failure] when one stays stalled or the
+// time is up.
+func (w *Waiter) Until(ctx context.Context, targets []Target, timeout time.Duration) error {
+	view := newView(w.Progress, targets)
+	deadline := time.Now().Add(timeout)
+	var failure error
+	var blamed []row
+	err := w.track(ctx, targets, func(rows []row, synced bool) (stop bool) {
+		view.show(rows)
+		blamed = pending(rows)
+		stalled := slices.DeleteFunc(slices.Clone(blamed), func(r row) bool {
+			return r.stalledSince.IsZero() || time.Since(r.stalledSince) < stallLimit
+		})
+		switch {
+		case len(blamed) == 0:
+		case len(stalled) > 0:
+			failure = &Failure{fmt.Sprintf("%s is stalled; %s", view.name(stalled[0].Target), w.tally(rows))}
+			blamed = append(stalled, slices.DeleteFunc(blamed, func(r row) bool { return slices.ContainsFunc(stalled, r.same) })...)
+		case !synced && time.Since(deadline) > 30*time.Second:
+			failure, blamed = errors.New("the cluster does not answer"), nil
+		case synced && time.Now().After(deadline):
+			failure = &Failure{fmt.Sprintf("timed out after %s; %s", timeout, w.tally(rows))}
+		default:
+			return false
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	w.explain(ctx, view, blamed)
+	return failure
+}
+
+// Follow shows the targets until ctx ends. It calls ready each time that all of them have become
+// ready, and explains those that have not when nothing has changed for a while.
+func (w *Waiter) Follow(ctx context.Context, targets []Target, ready func()) error {
+	view := newView(w.Progress, targets)
+	changed, told := time.Now(), false
+	return w.track(ctx, targets, func(rows []row, synced bool) bool {
+		if view.show(rows) {
+			changed, told = time.Now(), false
+		}
+		if left := pending(rows); synced && !told && (len(left) == 0 || time.Since(changed) > stallLimit) {
+			told = true
+			view.detach()
+			if w.explain(ctx, view, left); len(left) == 0 {
+				ready()
+			}
+		}
+		return false
+	})
+}
+
+func pending(rows []row) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.done })
+}
+
+func (w *Waiter) tally(rows []row) string {
+	goal := "ready"
+	if w.Deletion {
+		goal = "gone"
+	}
+	return fmt.Sprintf("%d of %d %s", len(rows)-len(pending(rows)), len(rows), goal)
+}
+
+func (w *Waiter) explain(ctx context.Context, view *view, rows []row) {
+	const most = 10
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	builder := &tree.Builder{Client: w.Client, Judge: w.Judge}
+	for _, r := range rows[:min(len(rows), most)] {
+		fmt.Fprintln(w.Report, terminal.Line(fmt.Sprintf("%s is %s: %s", view.name(r.Target), r.State, r.Detail())))
+		if t, err := builder.Build(ctx, r.Kind, r.Namespace, r.Name); err == nil {
+			t.PrintCause(w.Report, "  ")
+		}
+	}
+	if len(rows) > most {
+		fmt.Fprintf(w.Report, "and %d more: `settle check` lists them\n", len(rows)-most)
+	}
+}
