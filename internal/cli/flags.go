@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/settle-k8s/settle/internal/health"
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/manifest"
+)
+
+// clusterFlags choose a cluster as kubectl does.
+type clusterFlags struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+}
+
+func (f *clusterFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig file (default $KUBECONFIG, else ~/.kube/config)")
+	flags.StringVar(&f.overrides.CurrentContext, "context", "", "kubeconfig context")
+	flags.StringVar(&f.overrides.AuthInfo.Impersonate, "as", "", "user or service account to impersonate")
+	complete(cmd, "context", f.completeContexts)
+}
+
+func (f *clusterFlags) registerNamespace(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.overrides.Context.Namespace, "namespace", "n", "", "namespace (default: the context's)")
+	complete(cmd, "namespace", f.completeNamespaces)
+}
+
+func (f *clusterFlags) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
+}
+
+// config returns the cluster and the namespace in it.
+func (f *clusterFlags) config() (*rest.Config, string, error) {
+	loader := f.loader()
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, "", errors.New("no cluster is configured: set KUBECONFIG or --kubeconfig, or start one with `settle dev`")
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	namespace, _, err := loader.Namespace()
+	return config, namespace, err
+}
+
+func (f *clusterFlags) connect(ctx context.Context) (*kube.Client, string, error) {
+	config, namespace, err := f.config()
+	if err != nil {
+		return nil, "", err
+	}
+	client, err := kube.Connect(ctx, config)
+	return client, namespace, err
+}
+
+// fileFlags are the paths given to -f.
+type fileFlags struct{ paths []string }
+
+func (f *fileFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "file, folder, or - for standard input; may be repeated")
+	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
+}
+
+func (f *fileFlags) read(cmd *cobra.Command) ([]manifest.Object, error) {
+	reader := manifest.Reader{Stdin: cmd.InOrStdin(), Skipped: func(path, why string) { warn(cmd, "skipped "+path+": "+why) }}
+	return reader.Read(f.paths...)
+}
+
+// rulesFlags are the user's files of rules.
+type rulesFlags struct{ paths []string }
+
+func (f *rulesFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.paths, "rules", nil, "file of rules on what conditions mean, tried before the built-in ones")
+}
+
+func (f *rulesFlags) judge() (health.Judge, error) {
+	rules, err := health.LoadRules(f.paths...)
+	return health.Judge{Rules: rules}, err
+}
+
+// choice is a flag that takes one of a few values, by default the first.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func choiceFlag(cmd *cobra.Command, name, shorthand, usage string, allowed ...string) *choice {
+	c := &choice{value: allowed[0], allowed: allowed}
+	cmd.Flags().VarP(c, name, shorthand, usage)
+	complete(cmd, name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+// objectName is an object as a user names it.
+type objectName struct{ kind, name string }
+
+// parseObjectNames takes KIND/NAME... or KIND NAME....
+func parseObjectNames(args []string) ([]objectName, error) {
+	var names []objectName
+	for i, arg := range args {
+		kind, name, slashed := strings.Cut(arg, "/")
+		if len(args) > 1 && !strings.Contains(args[0], "/") && !slashed {
+			if kind, name = args[0], arg; i == 0 {
+				continue
+			}
+		}
+		if kind == "" || name == "" {
+			return nil, fmt.Errorf("%q names no object: write KIND/NAME, such as deployment/web", arg)
+		}
+		names = append(names, objectName{kind, name})
+	}
+	return names, nil
+}
+
+// JSON leaves these as they are, and a terminal would act on them.
+var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
+func printJSON(w io.Writer, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	data = unescapedControls.ReplaceAllFunc(data, func(match []byte) []byte {
+		r, _ := utf8.DecodeRune(match)
+		return fmt.Appendf(nil, `\u%04x`, r)
+	})
+	_, err = w.Write(append(data, '\n'))
+	return err
+}

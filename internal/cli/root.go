@@ -1,0 +1,87 @@
+// Package cli holds the commands of settle: their flags and wiring, one file each.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+
+	"github.com/settle-k8s/settle/internal/terminal"
+	"github.com/settle-k8s/settle/internal/wait"
+)
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		devCommand(),
+		checkCommand(),
+		treeCommand(),
+		waitCommand(),
+		versionCommand(),
+	}
+}
+
+// exitStatus ends the program with a status and no message. Any other error ends it with 2.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// errNo means that the command ran, has printed its answer, and that the answer is no.
+const errNo = exitStatus(1)
+
+// Main runs the command line and returns the exit status.
+func Main(args []string) int {
+	root := &cobra.Command{
+		Use:   "settle",
+		Short: "Run Kubernetes objects on a local control plane, and find out why they are not ready",
+		Long: `Run Kubernetes objects on a local control plane, and find out why they are not ready.
+
+Exit status: 0 if all is well, 1 if the answer is no, 2 if the command could not run.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(commands()...)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
+	})
+	root.SetArgs(args[1:])
+	switch filepath.Base(args[0]) {
+	case "kubectl-settle":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl settle"}
+	case "kubectl_complete-settle": // what kubectl runs to complete a plugin's arguments
+		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, args[1:]...))
+	}
+
+	// The commands report what matters themselves; client-go would add its retries.
+	klog.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := root.ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case ctx.Err() != nil:
+		return 128 + int(syscall.SIGINT)
+	}
+	fmt.Fprintln(os.Stderr, "error:", terminal.Text(err.Error()))
+	if notReady := (*wait.Failure)(nil); errors.As(err, &notReady) {
+		return 1
+	}
+	return 2
+}
+
+func warn(cmd *cobra.Command, message string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", terminal.Line(message))
+}

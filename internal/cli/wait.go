@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/wait"
+)
+
+type waitOptions struct {
+	cluster clusterFlags
+	files   fileFlags
+	rules   rulesFlags
+	timeout time.Duration
+	goal    *choice
+}
+
+func waitCommand() *cobra.Command {
+	var o waitOptions
+	cmd := &cobra.Command{
+		Use:   "wait (-f PATH | KIND/NAME)...",
+		Short: "Wait until objects are ready, or say why they are not",
+		Long: `Wait until the current generation of every object is ready, showing progress.
+
+It exits with 1, and prints the root causes, when the time is up or when an object has been stalled
+for five seconds.`,
+		Example: `  kubectl apply -f app.yaml && settle wait -f app.yaml --timeout 10m
+  settle wait --for=delete namespace/preview-42`,
+		ValidArgsFunction: o.cluster.completeObjects,
+		RunE:              o.run,
+	}
+	cmd.Flags().DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long to wait; 0 looks once")
+	o.goal = choiceFlag(cmd, "for", "", "what to wait for", "ready", "delete")
+	o.cluster.register(cmd)
+	o.cluster.registerNamespace(cmd)
+	o.files.register(cmd)
+	o.rules.register(cmd)
+	return cmd
+}
+
+func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	names, namesErr := parseObjectNames(args)
+	objects, filesErr := o.files.read(cmd)
+	judge, rulesErr := o.rules.judge()
+	switch err := errors.Join(namesErr, filesErr, rulesErr); {
+	case err != nil:
+		return err
+	case len(names)+len(objects) == 0:
+		return errors.New("nothing to wait for: name an object as KIND/NAME, or give -f a file that holds some")
+	case o.timeout < 0:
+		return errors.New("--timeout must not be negative")
+	}
+	client, namespace, err := o.cluster.connect(ctx)
+	if err != nil {
+		return err
+	}
+	targets, err := o.targets(client.Kinds, namespace, names, objects)
+	if err != nil {
+		return err
+	}
+	reports := map[schema.GroupVersionKind]bool{}
+	for i, t := range targets {
+		if _, asked := reports[t.Kind.GroupVersionKind]; !asked {
+			reports[t.Kind.GroupVersionKind] = client.ReportsStatus(ctx, t.Kind)
+		}
+		if reports[t.Kind.GroupVersionKind] {
+			targets[i].Need = wait.Status
+		}
+	}
+
+	judge.BindsLate = client.BindsLate(ctx)
+	waiter := wait.Waiter{Client: client, Judge: judge, Progress: cmd.ErrOrStderr(), Report: cmd.OutOrStdout(), Deletion: o.goal.value == "delete"}
+	return waiter.Until(ctx, targets, o.timeout)
+}
+
+func (o *waitOptions) targets(kinds kube.Kinds, namespace string, names []objectName, objects []manifest.Object) ([]wait.Target, error) {
+	var targets []wait.Target
+	for _, n := range names {
+		kind, err := kinds.Named(n.kind)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, wait.Target{Kind: kind, Namespace: kind.Scope(namespace), Name: n.name})
+	}
+	for _, object := range objects {
+		groupKind := object.GroupVersionKind().GroupKind()
+		kind, served := kinds.Preferred(groupKind)
+		switch {
+		case !served && o.goal.value == "delete" && !kinds.IsUnavailable(groupKind.Group) && definesKind(objects, groupKind):
+			continue // it went with its CRD
+		case !served:
+			_, err := kinds.Exactly(object.GroupVersionKind())
+			return nil, object.Errorf("kind", "%v", err)
+		case object.GetName() == "":
+			return nil, object.Errorf("metadata.name", "metadata.name is missing")
+		}
+		targets = append(targets, wait.Target{Kind: kind, Namespace: kind.Scope(cmp.Or(object.GetNamespace(), namespace)), Name: object.GetName()})
+	}
+	return targets, nil
+}
+
+func definesKind(objects []manifest.Object, kind schema.GroupKind) bool {
+	crds, _ := manifest.CRDs(objects)
+	for _, crd := range crds {
+		if crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind {
+			return true
+		}
+	}
+	return false
+}

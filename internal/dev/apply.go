@@ -1,0 +1,271 @@
+package dev
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle-k8s/settle/internal/controlplane"
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/wait"
+	"github.com/settle-k8s/settle/internal/webhook/local"
+)
+
+var applyOptions = metav1.ApplyOptions{FieldManager: "settle-dev", Force: true}
+
+// item is an object from the files, ready to be sent.
+type item struct {
+	source manifest.Object
+	kind   kube.Kind
+	object *unstructured.Unstructured
+}
+
+func (i item) String() string {
+	return strings.TrimSuffix(kube.Name(i.kind.GroupKind())+"/"+i.object.GetName()+" in "+i.object.GetNamespace(), " in ")
+}
+
+// stages is the order of applying. Other kinds go where the empty stage is: after what they may need,
+// and before the webhooks, which nothing may be serving yet.
+var stages = [][]string{
+	{"Namespace"},
+	{"ServiceAccount", "ConfigMap", "Secret", "ResourceQuota", "LimitRange", "PriorityClass", "StorageClass", "RuntimeClass", "AppClass"},
+	nil,
+	{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"},
+}
+
+func stageOf(i item) int {
+	if n := slices.IndexFunc(stages, func(kinds []string) bool { return slices.Contains(kinds, i.kind.Kind) }); n >= 0 {
+		return n
+	}
+	return slices.IndexFunc(stages, func(kinds []string) bool { return kinds == nil })
+}
+
+// apply sends the objects and returns what to wait for.
+func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
+	var crds, others []manifest.Object
+	for _, o := range in.objects {
+		if o.GetKind() == "CustomResourceDefinition" {
+			crds = append(crds, o)
+		} else {
+			others = append(others, o)
+		}
+	}
+	definitions, err := s.plan(crds)
+	if err == nil && len(definitions) > 0 {
+		if err = s.send(ctx, definitions); err == nil {
+			err = controlplane.AwaitCRDs(ctx, s.cluster.Config, in.crds...)
+		}
+	}
+	if err := cmp.Or(err, s.client.Discover(ctx)); err != nil {
+		return nil, err
+	}
+	items, err := s.plan(others)
+	if err != nil {
+		return nil, err
+	}
+	for stage := range stages {
+		if err := s.send(ctx, slices.DeleteFunc(slices.Clone(items), func(i item) bool { return stageOf(i) != stage })); err != nil {
+			return nil, err
+		}
+		if stage == 0 {
+			if err := s.prepareNamespaces(ctx, items); err != nil {
+				return nil, err
+			}
+		}
+		if stage == 1 && s.SkipUnknown {
+			if err := s.standInForSecrets(ctx, items); err != nil {
+				return nil, err
+			}
+		}
+	}
+	items = append(definitions, items...)
+	s.noteRemoved(items)
+	return s.targets(ctx, items), nil
+}
+
+// plan finds each object's kind and namespace, and leaves out those that cannot work here.
+func (s *session) plan(objects []manifest.Object) ([]item, error) {
+	var items []item
+	var errs []error
+	seen := map[string]item{}
+	skipped := map[schema.GroupVersionKind]int{}
+	for _, o := range objects {
+		kind, err := s.client.Kinds.Exactly(o.GroupVersionKind())
+		if err != nil {
+			if skipped[o.GroupVersionKind()]++; skipped[o.GroupVersionKind()] == 1 && !s.SkipUnknown {
+				errs = append(errs, o.Errorf("kind", "%v (add its CRD with -f, or pass --skip-unknown)", err))
+			}
+			continue
+		}
+		i := item{source: o, kind: kind, object: o.Desired()}
+		i.object.SetNamespace(kind.Scope(cmp.Or(o.GetNamespace(), metav1.NamespaceDefault)))
+		if earlier, twice := seen[i.String()]; twice && o.GetName() != "" {
+			if !reflect.DeepEqual(earlier.object, i.object) {
+				errs = append(errs, o.Errorf("", "defined again, and differently from %s:%d: keep one", earlier.source.File, earlier.source.Line))
+			}
+			continue
+		}
+		seen[i.String()] = i
+		if i, usable, err := s.rewire(i); err != nil {
+			return nil, err
+		} else if usable {
+			items = append(items, i)
+		}
+	}
+	if s.SkipUnknown {
+		for _, kind := range slices.SortedFunc(maps.Keys(skipped), func(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) }) {
+			s.sayOnce("Skipped %d %s (%s): the kind is not known here.", skipped[kind], kind.Kind, kind.GroupVersion())
+		}
+	}
+	return items, errors.Join(errs...)
+}
+
+// rewire deals with objects that make the API server call a Service, behind which nothing runs.
+func (s *session) rewire(i item) (_ item, usable bool, err error) {
+	_, aggregated, _ := unstructured.NestedMap(i.object.Object, "spec", "service")
+	switch {
+	case i.kind.Kind == "APIService" && aggregated:
+		s.sayOnce("Skipped %s: no container runs that could serve it.", i)
+		return i, false, nil
+	case !local.CallsService(i.object):
+	case s.NoOperator:
+		endpoint, err := local.Default()
+		if err != nil {
+			return i, false, err
+		}
+		i.object = i.object.DeepCopy()
+		endpoint.Redirect(i.object)
+		s.sayOnce("Webhooks go to https://%s, which should serve the certificate in %s.", endpoint.Addr, endpoint.CertDir)
+	case i.kind.Kind == "CustomResourceDefinition":
+		i.object = i.object.DeepCopy()
+		unstructured.RemoveNestedField(i.object.Object, "spec", "conversion")
+		s.sayOnce("Left out the conversion webhook of %s: to serve it yourself, pass --no-operator.", i)
+	default:
+		s.sayOnce("Skipped %s: no container runs; to serve it yourself, pass --no-operator.", i)
+		return i, false, nil
+	}
+	return i, true, nil
+}
+
+func (s *session) send(ctx context.Context, items []item) error {
+	errs := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for n, i := range items {
+		group.Go(func() error {
+			if err := s.sendOne(ctx, i); err != nil {
+				errs[n] = refusal(i, err)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 20 {
+		errs = append(errs[:20], fmt.Errorf("and %d more", len(errs)-20))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *session) sendOne(ctx context.Context, i item) error {
+	resource := s.client.Dynamic.Resource(i.kind.GroupVersionResource()).Namespace(i.object.GetNamespace())
+	if i.object.GetName() != "" {
+		_, err := resource.Apply(ctx, i.object.GetName(), i.object, applyOptions)
+		return err
+	}
+	created, err := resource.Create(ctx, i.object, metav1.CreateOptions{FieldManager: applyOptions.FieldManager})
+	if err == nil {
+		i.object.SetName(created.GetName())
+	}
+	return err
+}
+
+// refusal puts each of the server's objections at its line.
+func refusal(i item, err error) error {
+	var status *apierrors.StatusError
+	if !errors.As(err, &status) || status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) == 0 {
+		return i.source.Errorf("", "%v", err)
+	}
+	var errs []error
+	for _, cause := range status.ErrStatus.Details.Causes {
+		if cause.Field == "" || cause.Field == "<nil>" {
+			errs = append(errs, i.source.Errorf("", "%s", cause.Message))
+		} else {
+			errs = append(errs, i.source.Errorf(cause.Field, "%s: %s", cause.Field, cause.Message))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// prepareNamespaces makes those that the files use and do not define, and their default service
+// accounts, which a bare pod could otherwise get ahead of.
+func (s *session) prepareNamespaces(ctx context.Context, items []item) error {
+	core := s.client.Typed.CoreV1()
+	done := map[string]bool{"": true}
+	for _, i := range items {
+		name := i.object.GetNamespace()
+		if done[name] {
+			continue
+		}
+		done[name] = true
+		_, err := core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+		if err == nil {
+			s.say("Made the namespace %s, which the files use but do not define.", name)
+		}
+		if err == nil || apierrors.IsAlreadyExists(err) {
+			_, err = core.ServiceAccounts(name).Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default"}}, metav1.CreateOptions{})
+		}
+		if err != nil && !apierrors.IsAlreadyExists(err) {
+			return i.source.Errorf("metadata.namespace", "%v", err)
+		}
+	}
+	return nil
+}
+
+// noteRemoved deletes nothing: a file that is half saved or briefly moved must not cost its data.
+func (s *session) noteRemoved(items []item) {
+	now := map[string]bool{}
+	for _, i := range items {
+		now[i.String()] = i.source.GetName() != ""
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.applied)) {
+		if s.applied[name] && !now[name] {
+			s.say("%s is no longer in the files, and stays in the cluster until you delete it.", name)
+		}
+	}
+	s.applied = now
+}
+
+// targets returns what to wait for. A custom kind that the operator does not serve has no controller
+// here, or none before the command starts, so its objects need only exist.
+func (s *session) targets(ctx context.Context, items []item) []wait.Target {
+	var targets []wait.Target
+	needs := map[schema.GroupVersionKind]wait.Need{}
+	for _, i := range items {
+		kind := i.kind.GroupVersionKind
+		if _, asked := needs[kind]; !asked {
+			switch {
+			case s.files.scheme.Recognizes(kind):
+				needs[kind] = wait.Health
+			case !s.NoOperator && s.client.OperatorReports(ctx, i.kind):
+				needs[kind] = wait.Status
+			default:
+				needs[kind] = wait.Existence
+			}
+		}
+		targets = append(targets, wait.Target{Kind: i.kind, Namespace: i.object.GetNamespace(), Name: i.object.GetName(), Need: needs[kind]})
+	}
+	return targets
+}

@@ -1,0 +1,187 @@
+// Package dev runs files on a private control plane, with the operator and the CFP server.
+package dev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/controlplane"
+	"github.com/settle-k8s/settle/internal/health"
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/terminal"
+	"github.com/settle-k8s/settle/internal/wait"
+)
+
+// Options are the flags of `settle dev`.
+type Options struct {
+	Paths       []string
+	Dir         string
+	Nodes       int
+	Timeout     time.Duration
+	Once        bool
+	NoOperator  bool
+	SkipUnknown bool
+	CFPURL      string
+	Command     []string
+	Judge       health.Judge
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// session is one run.
+type session struct {
+	Options
+	files   *files
+	cluster *controlplane.Cluster
+	client  *kube.Client
+
+	services sync.WaitGroup
+	fail     context.CancelCauseFunc // ends the run when a service dies
+	said     map[string]bool
+	applied  map[string]bool // names of the objects from the last apply
+}
+
+// Run returns the status of the command, if there is one. Files that do not become ready give a
+// [*wait.Failure]. Without Once or a command, Run goes on until ctx ends.
+func Run(ctx context.Context, o Options) (status int, err error) {
+	if len(o.Command) > 0 {
+		if _, err := exec.LookPath(o.Command[0]); err != nil {
+			return 0, err
+		}
+	}
+	s := &session{Options: o, said: map[string]bool{}}
+	if s.files, err = newFiles(o, s.sayOnce); err != nil {
+		return 0, err
+	}
+	// A typo is reported before anything has started.
+	input, err := s.files.load()
+	if err != nil {
+		return 0, err
+	}
+
+	start := time.Now()
+	if s.cluster, err = controlplane.Start(ctx, controlplane.Options{Dir: o.Dir, Nodes: o.Nodes, Progress: o.Stderr}); err != nil {
+		return 0, err
+	}
+	running, fail := context.WithCancelCause(ctx)
+	s.fail = fail
+	go func() {
+		<-s.cluster.Done()
+		fail(errors.New("the cluster has stopped"))
+	}()
+	// The services outlast a Ctrl-C, so that the command can shut down against them.
+	servicesCtx, stopServices := context.WithCancel(context.WithoutCancel(ctx))
+	defer func() {
+		if cause := context.Cause(running); cause != nil && ctx.Err() == nil {
+			err = cause
+		}
+		stopServices()
+		s.services.Wait()
+		err = errors.Join(err, s.cluster.Stop())
+	}()
+	if err := s.startServices(running, servicesCtx, input); err != nil {
+		return 0, err
+	}
+	s.say("Cluster is up after %.1fs. Its nodes are simulated: no container runs.", time.Since(start).Seconds())
+
+	targets, err := s.apply(running, input)
+	if err != nil {
+		return 0, err
+	}
+	if !o.Once && len(o.Command) == 0 {
+		return 0, s.stayUp(running, targets)
+	}
+	if err := s.waiter(running).Until(running, targets, o.Timeout); err != nil {
+		return 0, err
+	}
+	s.sayReady(targets)
+	if len(o.Command) > 0 {
+		return s.runCommand(running)
+	}
+	return 0, nil
+}
+
+func (s *session) waiter(ctx context.Context) *wait.Waiter {
+	judge := s.Judge
+	judge.BindsLate = s.client.BindsLate(ctx)
+	return &wait.Waiter{Client: s.client, Judge: judge, Progress: s.Stderr, Report: s.Stderr, AcceptPaused: true}
+}
+
+// stayUp follows the targets, and applies the files again whenever they change.
+func (s *session) stayUp(ctx context.Context, targets []wait.Target) error {
+	s.say("To point kubectl at it:")
+	fmt.Fprintf(s.Stdout, "export KUBECONFIG=%s\n", terminal.Word(s.cluster.Kubeconfig))
+	s.say("The CFP is at %s, and logs are in %s. Ctrl-C stops everything.", s.CFPURL, s.cluster.Dir)
+	for {
+		following, stop := context.WithCancel(ctx)
+		var follower sync.WaitGroup
+		follower.Go(func() {
+			if len(targets) == 0 {
+				return
+			}
+			if err := s.waiter(following).Follow(following, targets, func() { s.sayReady(targets) }); following.Err() == nil {
+				s.fail(err)
+			}
+		})
+		s.files.awaitChange(ctx)
+		stop()
+		follower.Wait()
+		if ctx.Err() != nil {
+			return nil
+		}
+
+		s.say("The files have changed.")
+		input, err := s.files.load()
+		if targets = nil; err == nil {
+			targets, err = s.apply(ctx, input)
+		}
+		if err != nil && ctx.Err() == nil {
+			s.say("error: %v\nWaiting for the next change.", err)
+		}
+	}
+}
+
+func (s *session) runCommand(ctx context.Context) (int, error) {
+	cmd := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
+	cmd.Env = append(os.Environ(), "KUBECONFIG="+s.cluster.Kubeconfig, "CFP_URL="+s.CFPURL)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 10 * time.Second
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil // as a shell reports it
+	}
+	return cmd.ProcessState.ExitCode(), nil
+}
+
+func (s *session) sayReady(targets []wait.Target) {
+	switch len(targets) {
+	case 0:
+	case 1:
+		s.say("The one object is ready.")
+	default:
+		s.say("All %d objects are ready.", len(targets))
+	}
+}
+
+func (s *session) say(format string, args ...any) {
+	fmt.Fprintln(s.Stderr, terminal.Text(fmt.Sprintf(format, args...)))
+}
+
+// sayOnce is for what would be the same after every change to the files.
+func (s *session) sayOnce(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); !s.said[message] {
+		s.said[message] = true
+		s.say("%s", message)
+	}
+}

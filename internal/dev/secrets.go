@@ -1,0 +1,66 @@
+package dev
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+
+	"github.com/settle-k8s/settle/internal/reference"
+)
+
+// placeholderLabel marks a Secret that dev made up.
+const placeholderLabel = "settle.dev/placeholder"
+
+// standInForSecrets makes each Secret that the items need and the cluster lacks, with the keys that
+// they name. A real repository leaves its Secrets to a vault.
+func (s *session) standInForSecrets(ctx context.Context, items []item) error {
+	wanted := map[string]*corev1apply.SecretApplyConfiguration{}
+	for _, i := range items {
+		for _, r := range reference.In(i.object, s.client.Kinds) {
+			if r.Kind.Group != "" || r.Kind.Kind != "Secret" || r.Optional || r.Namespace != i.object.GetNamespace() {
+				continue
+			}
+			id := r.Namespace + "/" + r.Name
+			if wanted[id] == nil {
+				wanted[id] = corev1apply.Secret(r.Name, r.Namespace).WithLabels(map[string]string{placeholderLabel: "true"})
+			}
+			for _, key := range r.Keys {
+				wanted[id].WithData(map[string][]byte{key: []byte("placeholder")})
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(wanted)) {
+		secret := wanted[id]
+		secrets := s.client.Typed.CoreV1().Secrets(*secret.Namespace)
+		// The same field manager applies the files, so a real Secret among them drops the label.
+		live, err := secrets.Get(ctx, *secret.Name, metav1.GetOptions{})
+		if err == nil && !isPlaceholder(live) {
+			continue
+		}
+		if err == nil || apierrors.IsNotFound(err) {
+			_, err = secrets.Apply(ctx, secret, applyOptions)
+		}
+		if err != nil {
+			return fmt.Errorf("making a placeholder for the Secret %s: %w", id, err)
+		}
+		s.sayOnce("Made a placeholder for the Secret %s, with the keys [%s].", id, strings.Join(slices.Sorted(maps.Keys(secret.Data)), " "))
+	}
+	return nil
+}
+
+// isPlaceholder is false once someone has put a real value in.
+func isPlaceholder(secret *corev1.Secret) bool {
+	for _, value := range secret.Data {
+		if string(value) != "placeholder" {
+			return false
+		}
+	}
+	return secret.Labels[placeholderLabel] == "true"
+}
