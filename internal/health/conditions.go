@@ -13,40 +13,52 @@ type condition struct {
 	observedGeneration                               int64
 }
 
-// conditionList is one list of conditions, and whose it is if it is nested.
-type conditionList struct {
-	of         string
+// part is a status, or a map inside one that reports on something, such as a route's parent.
+type part struct {
+	name       string // empty for the status itself
+	fields     map[string]any
 	conditions []condition
 }
 
-// conditionsIn finds status.conditions, and lists further in, such as a route's status.parents[].conditions.
-func conditionsIn(status map[string]any, of string, depth int) []conditionList {
-	var lists []conditionList
-	if conditions := parseConditions(status["conditions"]); len(conditions) > 0 {
-		lists = append(lists, conditionList{of, conditions})
+// generation is the newest that the part's conditions are about. Those that rarely change may keep an old one.
+func (p part) generation() (newest int64) {
+	for _, c := range p.conditions {
+		newest = max(newest, c.observedGeneration)
 	}
+	return newest
+}
+
+// partsOf returns the status and then the maps in it, two levels down.
+func partsOf(status map[string]any, name string, depth int) []part {
+	parts := []part{{name, status, parseConditions(status["conditions"])}}
 	if depth == 2 {
-		return lists
+		return parts
 	}
 	for _, key := range slices.Sorted(maps.Keys(status)) {
-		// Records of the past, and Cluster API's copy of its conditions in an older form.
-		if lower := strings.ToLower(key); key == "conditions" || key == "deprecated" ||
-			strings.Contains(lower, "history") || strings.HasPrefix(lower, "last") || strings.HasPrefix(lower, "previous") {
+		if key == "conditions" || isPast(key) {
 			continue
 		}
-		switch value := status[key].(type) {
-		case map[string]any:
-			lists = append(lists, conditionsIn(value, key, depth+1)...)
-		case []any:
-			for _, item := range value {
-				if fields, ok := item.(map[string]any); ok && fields["conditions"] != nil {
-					name := cmp.Or(text(fields, "name"), text(fields, "parentRef", "name"), text(fields, "ancestorRef", "name"))
-					lists = append(lists, conditionsIn(fields, strings.TrimSpace(key+" "+name), 2)...)
-				}
-			}
+		if fields, ok := status[key].(map[string]any); ok {
+			parts = append(parts, partsOf(fields, key, depth+1)...)
+		}
+		for _, item := range items(status, key) {
+			name := cmp.Or(text(item, "name"), text(item, "parentRef", "name"), text(item, "ancestorRef", "name"))
+			parts = append(parts, partsOf(item, strings.TrimSpace(key+" "+name), 2)...)
 		}
 	}
-	return lists
+	return parts
+}
+
+// isPast reports whether a field is a record of earlier times, or Cluster API's copy in an older form.
+func isPast(key string) bool {
+	return key == "deprecated" || strings.HasPrefix(key, "last") || strings.HasPrefix(key, "prev") ||
+		strings.HasSuffix(key, "istory") || strings.HasSuffix(key, "Runs") || key == "events"
+}
+
+// isPhase reports whether a field's name promises a state in a word.
+func isPhase(key string) bool {
+	return key == "phase" || key == "state" || key == "status" || key == "health" || !isPast(key) &&
+		(strings.HasSuffix(key, "Phase") || strings.HasSuffix(key, "State") || strings.HasSuffix(key, "Status"))
 }
 
 // parseConditions takes what operators write: a list, a map by type, or one bare condition.

@@ -4,6 +4,7 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -71,18 +72,17 @@ type Judge struct {
 // Assess judges an object by its metadata and status, and by its spec if [ReadsSpec] says so.
 func (j Judge) Assess(u *unstructured.Unstructured) Verdict {
 	kind := u.GroupVersionKind().GroupKind().String()
-	status, _ := u.Object["status"].(map[string]any)
-	lists := conditionsIn(status, "", 0)
-
 	var v Verdict
 	if kind == "Pod" {
 		v = pod(u)
 	} else {
-		v = j.byRules(kind, status, lists)
+		status, _ := u.Object["status"].(map[string]any)
+		parts := partsOf(status, "", 0)
+		v = j.byRules(kind, parts)
 		if specific := builtin[kind]; specific != nil && v.State == Ready && v.Reason == "" {
 			v = specific(j, u)
 		}
-		if observed, lags := lag(u, status, lists); lags {
+		if observed, lags := lag(u, parts); lags {
 			v = lagging(v, observed, u.GetGeneration())
 		}
 	}
@@ -107,12 +107,16 @@ func HasStatus(u *unstructured.Unstructured) bool {
 }
 
 // byRules returns the verdict of the gravest condition or phase.
-func (j Judge) byRules(kind string, status map[string]any, lists []conditionList) Verdict {
+func (j Judge) byRules(kind string, parts []part) Verdict {
 	worst, weight, v := meansFine, 0, Verdict{}
-	for _, list := range lists {
-		for _, c := range list.conditions {
-			m := j.Rules.meaningOf(signature{kind, c.conditionType, c.status, c.reason, c.severity, ""}, c.message, list.conditions)
-			if m == meansFine || m >= meansDone && list.of != "" { // a part does not speak for the whole
+	newest := newestGeneration(parts)
+	for _, p := range parts {
+		if p.name != "" && p.generation() > 0 && p.generation() < newest {
+			continue // left behind, as for a parent that a route no longer has
+		}
+		for _, c := range p.conditions {
+			m := j.Rules.meaningOf(signature{kind, c.conditionType, c.status, c.reason, c.severity, ""}, c.message, p.conditions)
+			if m == meansFine || m >= meansDone && p.name != "" { // a part does not speak for the whole
 				continue
 			}
 			// Among equals, prefer one that explains itself, and then the summary.
@@ -124,26 +128,40 @@ func (j Judge) byRules(kind string, status map[string]any, lists []conditionList
 				w++
 			}
 			if m > worst || m == worst && w > weight {
-				worst, weight, v = m, w, describe(list.of, c)
+				worst, weight, v = m, w, describe(p.name, c)
 			}
 		}
 	}
-	var top []condition
-	if len(lists) > 0 && lists[0].of == "" {
-		top = lists[0].conditions
-	}
-	for _, path := range [][]string{{"phase"}, {"state"}, {"status"}, {"health"}, {"health", "status"}} {
-		phase := text(status, path...)
-		if phase == "" || builtin[kind] != nil {
-			continue
-		}
-		message := cmp.Or(text(status, "message"), text(status, "failureMessage"), text(status, "error"), text(status, "reason"), v.Message)
-		if m := j.Rules.meaningOf(signature{kind: kind, phase: phase}, message, top); m > worst {
-			worst, v = m, Verdict{Reason: phase, Message: cmp.Or(message, fmt.Sprintf("status.%s is %s", strings.Join(path, "."), phase))}
+	if builtin[kind] == nil {
+		for _, p := range parts {
+			if m, phase := j.byPhase(kind, p, parts[0].conditions); m > worst && (p.name == "" || m == meansFailed) {
+				worst, v = m, phase
+			}
 		}
 	}
 	v.State, v.Stalled = states[worst], worst == meansStalled
 	return v
+}
+
+func (j Judge) byPhase(kind string, p part, conditions []condition) (worst meaning, v Verdict) {
+	for _, key := range slices.Sorted(maps.Keys(p.fields)) {
+		phase, _ := p.fields[key].(string)
+		if phase == "" || len(phase) > 100 || !isPhase(key) {
+			continue
+		}
+		message := cmp.Or(text(p.fields, "message"), text(p.fields, "failureMessage"), text(p.fields, "error"), text(p.fields, "reason"))
+		if m := j.Rules.meaningOf(signature{kind: kind, phase: phase}, message, conditions); m > worst {
+			worst, v = m, describe(p.name, condition{conditionType: key, status: phase, reason: phase, message: message})
+		}
+	}
+	return worst, v
+}
+
+func newestGeneration(parts []part) (newest int64) {
+	for _, p := range parts {
+		newest = max(newest, p.generation())
+	}
+	return newest
 }
 
 var states = map[meaning]State{
@@ -163,22 +181,13 @@ func describe(of string, c condition) Verdict {
 }
 
 // lag reports whether the status is about an older generation, and which.
-func lag(u *unstructured.Unstructured, status map[string]any, lists []conditionList) (observed int64, lags bool) {
-	observed, set := status["observedGeneration"].(int64)
-	if observed == 0 && len(lists) > 0 { // declared, but not kept up
-		set = false
+func lag(u *unstructured.Unstructured, parts []part) (observed int64, lags bool) {
+	observed, set := parts[0].fields["observedGeneration"].(int64)
+	if !set || observed == 0 && len(parts[0].conditions) > 0 { // absent, or declared and not kept up
+		observed = newestGeneration(parts)
+		set = observed > 0
 	}
-	if set && observed < u.GetGeneration() {
-		return observed, true
-	}
-	// Conditions that rarely change may keep an old generation, so the newest one counts.
-	var newest int64
-	for _, list := range lists {
-		for _, c := range list.conditions {
-			newest = max(newest, c.observedGeneration)
-		}
-	}
-	return newest, !set && newest > 0 && newest < u.GetGeneration()
+	return observed, set && observed < u.GetGeneration()
 }
 
 func lagging(old Verdict, observed, generation int64) Verdict {

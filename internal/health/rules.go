@@ -40,7 +40,8 @@ func (m *meaning) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// pattern matches whole values in any case. The zero pattern matches everything.
+// pattern matches a whole value as written, in lower case or in CamelCase. Ignoring case would find
+// Stalled in Installed. The zero pattern matches everything.
 type pattern struct{ re *regexp.Regexp }
 
 func (p *pattern) UnmarshalYAML(node *yaml.Node) (err error) {
@@ -48,7 +49,7 @@ func (p *pattern) UnmarshalYAML(node *yaml.Node) (err error) {
 		return fmt.Errorf("line %d: expected a regular expression, such as A|B", node.Line)
 	}
 	if _, err = regexp.Compile(node.Value); err == nil {
-		p.re, err = regexp.Compile("(?is)^(?:" + node.Value + ")$")
+		p.re, err = regexp.Compile("(?s)^(?:" + node.Value + ")$")
 	}
 	if err != nil {
 		return fmt.Errorf("line %d: %w", node.Line, err)
@@ -56,7 +57,21 @@ func (p *pattern) UnmarshalYAML(node *yaml.Node) (err error) {
 	return nil
 }
 
-func (p pattern) matches(value string) bool { return p.re == nil || p.re.MatchString(value) }
+func (p pattern) matches(value string) bool {
+	return p.re == nil || p.re.MatchString(value) || p.re.MatchString(strings.ToLower(value)) || p.re.MatchString(camelCase(value))
+}
+
+// camelCase turns not-ready and NOT_READY into NotReady.
+func camelCase(value string) string {
+	if value == strings.ToUpper(value) {
+		value = strings.ToLower(value)
+	}
+	var b strings.Builder
+	for _, word := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" -_./", r) }) {
+		b.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return b.String()
+}
 
 type rule struct {
 	Kind, Type, Status, Reason, Severity, Message pattern

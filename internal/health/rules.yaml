@@ -7,7 +7,7 @@ rules:
 # Kubernetes' own kinds, where the general rules would be wrong.
 - {kind: Job.batch, type: Complete, status: "True", means: done}
 - {kind: Job.batch, type: Failed|FailureTarget, status: "True", means: stalled}
-- {kind: Deployment.apps, type: Available, means: fine} # the replica counts say more
+- {kind: Deployment.apps, type: Available|Progressing, reason: .*(Replica|Deployment).*, means: fine} # the counts say more
 - {kind: PodDisruptionBudget.policy, reason: InsufficientPods, means: fine}
 - {kind: CustomResourceDefinition.*, type: KubernetesAPIApprovalPolicyConformant, means: fine}
 - {kind: CustomResourceDefinition.*, type: NonStructuralSchema, status: "True", means: failed}
@@ -24,7 +24,7 @@ rules:
 - {type: &summary Ready|Available|Healthy|Succeeded|Synced, status: "False", reason: &idle ".*(Completed|ScaledToZero|Hibernat|Suspended|Paused).*|Stopped", means: fine}
 - type: *summary
   status: "False"
-  reason: &failure .*(Fail|Err(or|ored|[A-Z].*|$)|Invalid|Denied|Forbidden|Unauthori[sz]ed|Refused|Rejected|Time(d)?Out|Exceeded|Crash|BackOff|Unreachable|Unhealthy|Degraded|NotFound|Exception).*
+  reason: &failure .*(Fail|Error|Err([A-Z]|$)|Invalid|Denied|Forbidden|Unauthori[sz]ed|Refused|Rejected|Timed?[Oo]ut|Exceeded|Crash|Aborted|Back[Oo]ff|Unreachable|Unhealthy|Degraded|NotFound|Exception).*
   means: failed
 - {severity: Info, status: False|Unknown, type: *summary, means: progressing}
 - {severity: Info, means: fine}
@@ -34,9 +34,9 @@ rules:
 # Trouble when true.
 - type: &negative
     ".*(Fail|Error|Degraded|Stalled|Pressure|Unavailable|Unhealthy|Unreachable|Unschedulable|Unsatisfi|Unsupported|Unresolv|\
-    Invalid|Not-?(Ready|Found|Available|Healthy|Synced)|Problem|Deadlock|Corrupt|Conflict|Mismatch|Missing|Denied|Rejected|Refused|\
-    Expired|Exceeded|Exhausted|Broken|Blocked|Stuck|Aborted|Orphan|Disconnected|Offline|OutOf|Recoverable|Misconfigur|Time(d)?Out).*|\
-    Frequent.*|Readonly.*|Fallback|Partially.*"
+    Invalid|Not(Ready|Found|Available|Healthy|Synced)|Problem|Deadlock|Corrupt|Conflict|Mismatch|Missing|Denied|Rejected|Refused|\
+    Expired|Exceeded|Exhausted|Broken|Blocked|Stuck|Aborted|Orphan|Disconnected|Offline|OutOf|Recoverable|Misconfigur|Violat|Timed?[Oo]ut).*|\
+    Frequent.*|Readonly.*|Fallback"
   status: "True"
   means: failed
 - {type: *negative, means: fine}
@@ -49,11 +49,13 @@ rules:
   status: "False"
   reason: *failure
   means: failed
+- {type: Partially.*, status: "True", unless: Ready, means: failed}
 - {type: *activity, status: "True", reason: .*(Available|Complete|Succe|Ready|Finished|Done).*, means: fine}
 - {type: *activity, status: "True", unless: &good ".*(Ready|Available|Healthy|Succeeded|Successful|Complete|Completed)", means: progressing}
 - {type: *activity, means: fine}
 
 # Trouble when false.
+- {type: Complete|Completed|Finished, status: "True", reason: .*Failed, means: failed}
 - {status: "True", means: fine}
 - {type: *summary, status: "False", reason: &working ".*(Progress|Pending|Wait|Creating|Updating|Upgrading|Deploying|Installing|Initiali[sz]|Provisioning|Reconciling|Starting|Scaling|Rolling|Issuing|Deleting).*", means: progressing}
 - {type: *summary, status: "False", unless: Reconciling, means: failed}
@@ -64,10 +66,12 @@ rules:
 - {reason: ".*(Disabled|Not(Applicable|Required|Needed|Configured|Enabled|Requested|Supported|Used)|Unmanaged|Skipped).*", means: fine}
 - {reason: *idle, means: fine}
 - {type: Complete|Completed|Running, status: "False", unless: *good, means: progressing}
+- {type: .+Available, status: "False", unless: Ready, means: failed} # else it tells of an option that is not in use
+- {type: .+Available, status: "False", means: fine}
 - type: &positive
     ".*(Ready|Available|Healthy|Succeeded|Succeeding|Success|Successful|Synced|Synchroni[sz]ed|Valid|Validated|Verified|Accepted|Admitted|\
     Programmed|Resolved|ResolvedRefs|Established|Reconciled|Installed|Deployed|Released|Applied|Bound|Scheduled|Initiali[sz]ed|\
-    Provisioned|Configured|Created|Generated|Registered|Connected|Reachable|Approved|Compliant|UpToDate|Satisfied|Promoted|Online)"
+    Provisioned|Configured|Created|Generated|Registered|Connected|Reachable|Approved|Compliant|UpToDate|Satisfied|Promoted|Adopted|Online)"
   status: "False"
   reason: *working
   means: progressing
@@ -75,6 +79,6 @@ rules:
 - {status: "False", severity: Error|Warning, means: failed}
 - {type: *positive, status: Unknown, unless: *good, means: progressing}
 
-# status.phase, status.state, status.status and status.health.
-- {phase: ".*(Fail|Error|Degraded|Unhealthy|Invalid|Unrecoverable|CrashLoop).*|Lost|Red|Rejected|Denied|Aborted|Broken", means: failed}
-- {phase: "Pending|Progressing|In ?Progress|Creating|Provisioning|Initiali[sz]ing|Updating|Upgrading|Deploying|Installing|Reconciling|Starting|Not ?Ready", unless: *good, means: progressing}
+# Fields of the status that are called phase, state, status or health.
+- {phase: ".*(Fail(ed|ure|ing)|Error|Degraded|Unhealthy|Invalid|Unrecoverable|CrashLoop).*|NonCompliant|Lost|Red|Rejected|Denied|Aborted|Broken", means: failed}
+- {phase: "Pending|Progressing|InProgress|Creating|Provisioning|Initiali[sz]ing|Updating|Upgrading|Deploying|Installing|Reconciling|Starting|NotReady", unless: *good, means: progressing}

@@ -129,7 +129,7 @@ func (w *Waiter) explain(ctx context.Context, view *view, rows []row) {
 	defer cancel()
 	builder := &tree.Builder{Client: w.Client, Judge: w.Judge}
 	for _, r := range rows[:min(len(rows), most)] {
-		fmt.Fprintln(w.Report, terminal.Line(fmt.Sprintf("%s is %s: %s", view.name(r.Target), r.State, r.Detail())))
+		fmt.Fprintln(w.Report, terminal.Line(fmt.Sprintf("%s (%s): %s", view.name(r.Target), r.State, r.Detail())))
 		if t, err := builder.Build(ctx, r.Kind, r.Namespace, r.Name); err == nil {
 			t.PrintCause(w.Report, "  ")
 		}
