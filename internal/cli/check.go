@@ -112,6 +112,9 @@ func (o *checkOptions) prepare(cmd *cobra.Command) (func() (check.Report, error)
 		return nil, errors.New("--interval must be at least 100ms")
 	case len(o.files.paths) > 0:
 		objects, err := o.files.read(cmd)
+		if err == nil && len(objects) == 0 {
+			warn(cmd, "the input holds no objects")
+		}
 		return func() (check.Report, error) { return check.Files(objects, judge, o.scope), nil }, err
 	}
 	return func() (check.Report, error) {

@@ -60,6 +60,9 @@ func parseDocuments(name string, text []byte) ([]*yaml.Node, error) {
 		if documents, jsonErr = parseJSON(name, text); jsonErr == nil {
 			return documents, nil
 		}
+		if strings.HasSuffix(name, ".json") {
+			return nil, jsonErr
+		}
 	}
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {

@@ -75,6 +75,7 @@ var (
 	}{
 		{regexp.MustCompile(`(?m)^<<<<<<< `), "an unresolved merge conflict: resolve it"},
 		{regexp.MustCompile("(?m)^```"), "a Markdown code fence: remove this line"},
+		{regexp.MustCompile(`(?m)^[ -]*([\w./-]+:)?\x{a0}`), "a no-break space, as web pages give them: use a plain space"},
 		{regexp.MustCompile(`(?m)^\{\{`), templateMessage},
 	}
 )
