@@ -44,11 +44,17 @@ func Roles(controllers ...string) []*rbacv1.ClusterRole {
 	return roles
 }
 
-// Rules returns the rules of [Roles] as one list.
+// Rules returns the rules of [Roles], and those that the controllers need in
+// the operator's own namespace, as one list.
 func Rules(controllers ...string) []rbacv1.PolicyRule {
 	var rules []rbacv1.PolicyRule
 	for _, role := range Roles(controllers...) {
 		rules = append(rules, role.Rules...)
+	}
+	for _, name := range orAll(controllers) {
+		for _, role := range decode[rbacv1.Role]("rbac/" + name + "-state.yaml") {
+			rules = append(rules, role.Rules...)
+		}
 	}
 	return rules
 }

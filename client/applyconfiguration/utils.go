@@ -3,11 +3,13 @@
 package applyconfiguration
 
 import (
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	v1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
-	v1 "github.com/settle-k8s/settle/api/talks/v1"
+	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
+	appsv1 "github.com/settle-k8s/settle/client/applyconfiguration/apps/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/client/applyconfiguration/demo/v1alpha1"
 	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
-	talksv1 "github.com/settle-k8s/settle/client/applyconfiguration/talks/v1"
+	applyconfigurationtalksv1 "github.com/settle-k8s/settle/client/applyconfiguration/talks/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
@@ -17,7 +19,71 @@ import (
 // apply configuration type exists for the given GroupVersionKind.
 func ForKind(kind schema.GroupVersionKind) interface{} {
 	switch kind {
-	// Group=demo.k8s.io, Version=v1alpha1
+	// Group=apps.settle.dev, Version=v1
+	case v1.SchemeGroupVersion.WithKind("AppClass"):
+		return &appsv1.AppClassApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("AppClassSpec"):
+		return &appsv1.AppClassSpecApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("AppClassStatus"):
+		return &appsv1.AppClassStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Autoscale"):
+		return &appsv1.AutoscaleApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("BeforeRollout"):
+		return &appsv1.BeforeRolloutApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ClassRollout"):
+		return &appsv1.ClassRolloutApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ConfigSource"):
+		return &appsv1.ConfigSourceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("DefaultAnnotations"):
+		return &appsv1.DefaultAnnotationsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Disruption"):
+		return &appsv1.DisruptionApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Existing"):
+		return &appsv1.ExistingApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Expose"):
+		return &appsv1.ExposeApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Gateway"):
+		return &appsv1.GatewayApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Health"):
+		return &appsv1.HealthApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Job"):
+		return &appsv1.JobApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Metrics"):
+		return &appsv1.MetricsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Mount"):
+		return &appsv1.MountApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("MyApp"):
+		return &appsv1.MyAppApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("MyAppSpec"):
+		return &appsv1.MyAppSpecApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("MyAppStatus"):
+		return &appsv1.MyAppStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Peer"):
+		return &appsv1.PeerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("PodDefaults"):
+		return &appsv1.PodDefaultsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("PodMonitor"):
+		return &appsv1.PodMonitorApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Port"):
+		return &appsv1.PortApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Resources"):
+		return &appsv1.ResourcesApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Rollout"):
+		return &appsv1.RolloutApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Rules"):
+		return &appsv1.RulesApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Security"):
+		return &appsv1.SecurityApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Service"):
+		return &appsv1.ServiceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ServiceAccount"):
+		return &appsv1.ServiceAccountApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Settings"):
+		return &appsv1.SettingsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Shutdown"):
+		return &appsv1.ShutdownApplyConfiguration{}
+
+		// Group=demo.k8s.io, Version=v1alpha1
 	case v1alpha1.SchemeGroupVersion.WithKind("PodSet"):
 		return &demov1alpha1.PodSetApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("PodSetSpec"):
@@ -26,20 +92,20 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &demov1alpha1.PodSetStatusApplyConfiguration{}
 
 		// Group=talks.kubecon.na, Version=v1
-	case v1.SchemeGroupVersion.WithKind("Proposal"):
-		return &talksv1.ProposalApplyConfiguration{}
-	case v1.SchemeGroupVersion.WithKind("ProposalSpec"):
-		return &talksv1.ProposalSpecApplyConfiguration{}
-	case v1.SchemeGroupVersion.WithKind("ProposalStatus"):
-		return &talksv1.ProposalStatusApplyConfiguration{}
-	case v1.SchemeGroupVersion.WithKind("Speaker"):
-		return &talksv1.SpeakerApplyConfiguration{}
-	case v1.SchemeGroupVersion.WithKind("SpeakerRef"):
-		return &talksv1.SpeakerRefApplyConfiguration{}
-	case v1.SchemeGroupVersion.WithKind("SpeakerSpec"):
-		return &talksv1.SpeakerSpecApplyConfiguration{}
-	case v1.SchemeGroupVersion.WithKind("SpeakerStatus"):
-		return &talksv1.SpeakerStatusApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("Proposal"):
+		return &applyconfigurationtalksv1.ProposalApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("ProposalSpec"):
+		return &applyconfigurationtalksv1.ProposalSpecApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("ProposalStatus"):
+		return &applyconfigurationtalksv1.ProposalStatusApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("Speaker"):
+		return &applyconfigurationtalksv1.SpeakerApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("SpeakerRef"):
+		return &applyconfigurationtalksv1.SpeakerRefApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("SpeakerSpec"):
+		return &applyconfigurationtalksv1.SpeakerSpecApplyConfiguration{}
+	case talksv1.SchemeGroupVersion.WithKind("SpeakerStatus"):
+		return &applyconfigurationtalksv1.SpeakerStatusApplyConfiguration{}
 
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	fmt "fmt"
 	http "net/http"
 
+	appsv1 "github.com/settle-k8s/settle/client/clientset/typed/apps/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/client/clientset/typed/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/client/clientset/typed/talks/v1"
 	discovery "k8s.io/client-go/discovery"
@@ -15,6 +16,7 @@ import (
 
 type Interface interface {
 	Discovery() discovery.DiscoveryInterfaces
+	AppsV1() appsv1.AppsV1Interface
 	DemoV1alpha1() demov1alpha1.DemoV1alpha1Interface
 	TalksV1() talksv1.TalksV1Interface
 }
@@ -22,8 +24,14 @@ type Interface interface {
 // Clientset contains the clients for groups.
 type Clientset struct {
 	*discovery.DiscoveryClient
+	appsV1       *appsv1.AppsV1Client
 	demoV1alpha1 *demov1alpha1.DemoV1alpha1Client
 	talksV1      *talksv1.TalksV1Client
+}
+
+// AppsV1 retrieves the AppsV1Client
+func (c *Clientset) AppsV1() appsv1.AppsV1Interface {
+	return c.appsV1
 }
 
 // DemoV1alpha1 retrieves the DemoV1alpha1Client
@@ -80,6 +88,10 @@ func NewForConfigAndClient(c *rest.Config, httpClient *http.Client) (*Clientset,
 
 	var cs Clientset
 	var err error
+	cs.appsV1, err = appsv1.NewForConfigAndClient(&configShallowCopy, httpClient)
+	if err != nil {
+		return nil, err
+	}
 	cs.demoV1alpha1, err = demov1alpha1.NewForConfigAndClient(&configShallowCopy, httpClient)
 	if err != nil {
 		return nil, err
@@ -109,6 +121,7 @@ func NewForConfigOrDie(c *rest.Config) *Clientset {
 // New creates a new Clientset for the given RESTClient.
 func New(c rest.Interface) *Clientset {
 	var cs Clientset
+	cs.appsV1 = appsv1.New(c)
 	cs.demoV1alpha1 = demov1alpha1.New(c)
 	cs.talksV1 = talksv1.New(c)
 

@@ -9,6 +9,7 @@ import (
 	time "time"
 
 	clientset "github.com/settle-k8s/settle/client/clientset"
+	apps "github.com/settle-k8s/settle/client/informers/apps"
 	demo "github.com/settle-k8s/settle/client/informers/demo"
 	internalinterfaces "github.com/settle-k8s/settle/client/informers/internalinterfaces"
 	talks "github.com/settle-k8s/settle/client/informers/talks"
@@ -310,8 +311,13 @@ type SharedInformerFactory interface {
 	// client.
 	InformerFor(obj runtime.Object, newFunc internalinterfaces.NewInformerFunc) cache.SharedIndexInformer
 
+	Apps() apps.Interface
 	Demo() demo.Interface
 	Talks() talks.Interface
+}
+
+func (f *sharedInformerFactory) Apps() apps.Interface {
+	return apps.New(f, f.namespace, f.tweakListOptions)
 }
 
 func (f *sharedInformerFactory) Demo() demo.Interface {

@@ -5,8 +5,9 @@ package informers
 import (
 	fmt "fmt"
 
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	v1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
-	v1 "github.com/settle-k8s/settle/api/talks/v1"
+	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	cache "k8s.io/client-go/tools/cache"
 )
@@ -37,14 +38,20 @@ func (f *genericInformer) Lister() cache.GenericLister {
 // TODO extend this to unknown resources with a client pool
 func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource) (GenericInformer, error) {
 	switch resource {
-	// Group=demo.k8s.io, Version=v1alpha1
+	// Group=apps.settle.dev, Version=v1
+	case v1.SchemeGroupVersion.WithResource("appclasses"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Apps().V1().AppClasses().Informer()}, nil
+	case v1.SchemeGroupVersion.WithResource("myapps"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Apps().V1().MyApps().Informer()}, nil
+
+		// Group=demo.k8s.io, Version=v1alpha1
 	case v1alpha1.SchemeGroupVersion.WithResource("podsets"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Demo().V1alpha1().PodSets().Informer()}, nil
 
 		// Group=talks.kubecon.na, Version=v1
-	case v1.SchemeGroupVersion.WithResource("proposals"):
+	case talksv1.SchemeGroupVersion.WithResource("proposals"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Talks().V1().Proposals().Informer()}, nil
-	case v1.SchemeGroupVersion.WithResource("speakers"):
+	case talksv1.SchemeGroupVersion.WithResource("speakers"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Talks().V1().Speakers().Informer()}, nil
 
 	}

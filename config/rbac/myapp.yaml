@@ -44,10 +44,10 @@ rules:
   - replicasets
   verbs:
   - list
-  - watch
 - apiGroups:
   - apps.settle.dev
   resources:
+  - appclasses
   - myapps
   verbs:
   - get
@@ -56,12 +56,14 @@ rules:
 - apiGroups:
   - apps.settle.dev
   resources:
+  - appclasses/finalizers
   - myapps/finalizers
   verbs:
   - update
 - apiGroups:
   - apps.settle.dev
   resources:
+  - appclasses/status
   - myapps/status
   verbs:
   - patch

@@ -3,6 +3,7 @@
 package scheme
 
 import (
+	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +17,7 @@ var Scheme = runtime.NewScheme()
 var Codecs = serializer.NewCodecFactory(Scheme)
 var ParameterCodec = runtime.NewParameterCodec(Scheme)
 var localSchemeBuilder = runtime.SchemeBuilder{
+	appsv1.AddToScheme,
 	demov1alpha1.AddToScheme,
 	talksv1.AddToScheme,
 }

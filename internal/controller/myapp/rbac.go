@@ -1,10 +1,10 @@
 package myapp
 
-// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps,verbs=get;list;watch
-// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps/status,verbs=patch
-// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps/finalizers,verbs=update
+// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps;appclasses,verbs=get;list;watch
+// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps/status;appclasses/status,verbs=patch
+// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps/finalizers;appclasses/finalizers,verbs=update
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list;watch
+// +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list
 // +kubebuilder:rbac:groups="",resources=services;serviceaccounts,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=configmaps;secrets;persistentvolumeclaims;pods,verbs=get;list;watch
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch;delete

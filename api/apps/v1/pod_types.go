@@ -1,0 +1,197 @@
+package v1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Resources are a container's requests and limits. In YAML, quote a fraction such as "0.5" or write 500m.
+type Resources struct {
+	// requests are what the scheduler reserves.
+	// +optional
+	Requests corev1.ResourceList `json:"requests,omitempty"`
+
+	// limits are the most that the container may use.
+	// +optional
+	Limits corev1.ResourceList `json:"limits,omitempty"`
+}
+
+// Health is one HTTP path, or whole probes.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.path) || !(has(self.readiness) || has(self.liveness) || has(self.startup))",message="set path or whole probes, not both"
+// +kubebuilder:validation:XValidation:rule="!has(self.port) || !has(self.readiness)",message="port has no effect with a whole readiness probe: remove it"
+type Health struct {
+	// path answers HTTP GET with 200 while the app works. A pod gets 5 minutes to start, no traffic
+	// after 15 seconds of failure, and a restart after a minute of it.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:Pattern=`^/`
+	Path string `json:"path,omitempty"`
+
+	// port is a number, or the name of one of the app's ports. The default is the first TCP port.
+	// +optional
+	Port *intstr.IntOrString `json:"port,omitempty"`
+
+	// readiness decides whether a pod gets traffic, as a container's readinessProbe.
+	// +optional
+	Readiness *corev1.Probe `json:"readiness,omitempty"`
+
+	// liveness decides whether the container is restarted, as a container's livenessProbe.
+	// +optional
+	Liveness *corev1.Probe `json:"liveness,omitempty"`
+
+	// startup holds the other two back until it passes, as a container's startupProbe.
+	// +optional
+	Startup *corev1.Probe `json:"startup,omitempty"`
+}
+
+// Mount puts one source at a path.
+//
+// +kubebuilder:validation:XValidation:rule="[has(self.configMap), has(self.secret), has(self.claim), has(self.emptyDir)].exists_one(set, set)",message="set exactly one of configMap, secret, claim and emptyDir"
+type Mount struct {
+	// path is where it appears in the container.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:Pattern=`^/`
+	Path string `json:"path,omitempty"`
+
+	// configMap names a ConfigMap, whose keys become files.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	ConfigMap string `json:"configMap,omitempty"`
+
+	// secret names a Secret, whose keys become files.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Secret string `json:"secret,omitempty"`
+
+	// claim names a PersistentVolumeClaim. If only one node can mount it, all pods run on one node,
+	// and by default old pods stop before new ones start.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Claim string `json:"claim,omitempty"`
+
+	// emptyDir is scratch space that lasts as long as the pod, as in a volume.
+	// +optional
+	EmptyDir *corev1.EmptyDirVolumeSource `json:"emptyDir,omitempty"`
+
+	// subPath mounts one file or folder of the source.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	SubPath string `json:"subPath,omitempty"`
+
+	// readOnly forbids writes.
+	// +optional
+	ReadOnly *bool `json:"readOnly,omitempty"`
+}
+
+// ServiceAccount is an existing account, or the settings of the app's own.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.name) || !has(self.annotations) || size(self.annotations) == 0",message="annotations are for the app's own account: remove name, or annotate that account itself"
+type ServiceAccount struct {
+	// name names an account that already exists.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name,omitempty"`
+
+	// annotations go on the app's own account. They carry cloud identity.
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+
+	// mountToken gives the pods a token for the Kubernetes API. The default is false for the app's
+	// own account, and for an existing one whatever that says.
+	// +optional
+	MountToken *bool `json:"mountToken,omitempty"`
+}
+
+// SecurityProfile is a set of security settings.
+//
+// +kubebuilder:validation:Enum=Restricted;Unset
+type SecurityProfile string
+
+const (
+	// SecurityRestricted makes pods that pass the restricted Pod Security level.
+	SecurityRestricted SecurityProfile = "Restricted"
+	// SecurityUnset sets nothing, so that the image runs as it was built.
+	SecurityUnset SecurityProfile = "Unset"
+)
+
+// Security sets how pods are confined.
+type Security struct {
+	// profile is Restricted (the default), which passes that Pod Security level, or Unset, which sets
+	// nothing and which a class can forbid.
+	// +optional
+	Profile SecurityProfile `json:"profile,omitempty"`
+
+	// runAsUser is the user ID. Under Restricted it is also the group of the process and of its
+	// volumes, and the default is 65532.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	RunAsUser *int64 `json:"runAsUser,omitempty"`
+
+	// readOnlyRootFilesystem lets the main container write only to its mounts.
+	// +optional
+	ReadOnlyRootFilesystem *bool `json:"readOnlyRootFilesystem,omitempty"`
+}
+
+// Shutdown says how a pod stops.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.delaySeconds) || !has(self.graceSeconds) || self.delaySeconds == 0 || self.delaySeconds < self.graceSeconds",message="graceSeconds includes delaySeconds, so it must be larger"
+type Shutdown struct {
+	// delaySeconds is how long a stopping pod keeps serving before it gets SIGTERM. The default is 5
+	// for a pod with ports, and at most half of graceSeconds. Cloud load balancers need about 60.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=3600
+	DelaySeconds *int64 `json:"delaySeconds,omitempty"`
+
+	// graceSeconds is how long a pod may take to stop, with the delay. The default is 30, or the delay
+	// plus 25 if that is more.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	GraceSeconds *int64 `json:"graceSeconds,omitempty"`
+}
+
+// ConfigSource names a ConfigMap or a Secret.
+type ConfigSource struct {
+	// kind is ConfigMap or Secret.
+	// +required
+	// +kubebuilder:validation:Enum=ConfigMap;Secret
+	Kind string `json:"kind,omitempty"`
+
+	// name is the object's name.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name,omitempty"`
+}
+
+// Existing holds what an imported app must keep.
+type Existing struct {
+	// selector is the Deployment's. Its matchLabels go on the pods, and select them for the Service.
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// containerName is the name of the main container. The default is app.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	ContainerName string `json:"containerName,omitempty"`
+
+	// serviceName is the name of the Service. The default is the app's.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	ServiceName string `json:"serviceName,omitempty"`
+}

@@ -1,0 +1,136 @@
+package myapp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+)
+
+const (
+	// waveAnnotation, on a class's newest revision, lists the apps that may move to
+	// it. It is stored before any of them moves, so a restart loses nothing.
+	waveAnnotation = "settle.dev/wave"
+	// spareRevisions are kept although no app's status names them: a status can lag.
+	spareRevisions = 5
+)
+
+// reconcileClass stores the class's settings as a revision, and lets the next wave of apps move to it.
+func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, class *v1.AppClass) error {
+	stored, err := settle.Children[appsv1.ControllerRevision](ctx, pass)
+	if err != nil {
+		return err
+	}
+	apps, pins, err := c.appsIn(ctx, class)
+	if err != nil {
+		return err
+	}
+	var wave []member
+	for _, revision := range stored {
+		wave = append(wave, waveOf(revision)...)
+	}
+	target, data := revisionOf(class)
+	var limit *intstr.IntOrString
+	if class.Spec.Rollout != nil {
+		limit = class.Spec.Rollout.MaxConcurrent
+	}
+	p := plan(apps, wave, target, limit)
+
+	pins.Insert(class.Status.StableRevision)
+	if err := apply(ctx, pass, c.revisions.wanted(class, target, data, p.wave, stored, pins)...); err != nil {
+		return err
+	}
+	class.Status.Revision, class.Status.Apps, class.Status.UpdatedApps = target, new(int32(len(apps))), new(int32(p.updated))
+	switch {
+	case len(p.failed) > 0:
+		first := p.failed[0]
+		pass.Report(settle.Stalled("RolloutStopped", "%d apps that were ready fail with the new settings, such as %s/%s (%s): revert the class, or mend or ignore those apps",
+			len(p.failed), first.namespace, first.name, first.message))
+	case len(p.wave) > 0:
+		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings", p.updated, len(apps)))
+	default:
+		class.Status.StableRevision = target
+	}
+	return nil
+}
+
+// appsIn returns the state of the class's apps, and the pins of all apps.
+func (c *controller) appsIn(ctx context.Context, class *v1.AppClass) ([]appState, sets.Set[string], error) {
+	fallback, err := ClassOf(ctx, c.client, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	var all v1.MyAppList
+	if err := c.client.List(ctx, &all, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, nil, fmt.Errorf("listing apps: %w", err)
+	}
+	var apps []appState
+	pins := sets.New[string]()
+	for i := range all.Items {
+		app := &all.Items[i]
+		pins.Insert(app.Status.ClassRevision)
+		if name := app.Spec.ClassName; app.DeletionTimestamp == nil && (name == class.Name || name == "" && fallback != nil && fallback.Name == class.Name) {
+			apps = append(apps, stateOf(app))
+		}
+	}
+	return apps, pins, nil
+}
+
+// wanted returns the revisions to keep, the target first: it takes the wave over from the others.
+func (r revisions) wanted(class *v1.AppClass, target string, data []byte, wave []member, stored []*appsv1.ControllerRevision, pins sets.Set[string]) []*appsv1.ControllerRevision {
+	revision := func(name string, data []byte, number int64) *appsv1.ControllerRevision {
+		return &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: name}, Data: runtime.RawExtension{Raw: data}, Revision: number}
+	}
+	wanted := []*appsv1.ControllerRevision{revision(r.qualify(target), data, class.Generation)}
+	if len(wave) > 0 {
+		encoded, _ := json.Marshal(wave)
+		wanted[0].Annotations = map[string]string{waveAnnotation: string(encoded)}
+	}
+	slices.SortFunc(stored, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(b.Revision, a.Revision) })
+	for i, old := range stored {
+		if old.Name == wanted[0].Name {
+			wanted[0].Revision = old.Revision
+		} else if i < spareRevisions || pins.Has(strings.TrimSuffix(old.Name, r.qualify(""))) {
+			wanted = append(wanted, revision(old.Name, old.Data.Raw, old.Revision))
+		}
+	}
+	return wanted
+}
+
+func waveOf(revision client.Object) []member {
+	var wave []member
+	_ = json.Unmarshal([]byte(revision.GetAnnotations()[waveAnnotation]), &wave) // Most have none.
+	return wave
+}
+
+func appsInWave(_ context.Context, revision client.Object) []reconcile.Request {
+	var requests []reconcile.Request
+	for _, m := range waveOf(revision) {
+		requests = append(requests, request(m.Namespace, m.Name))
+	}
+	return requests
+}
+
+// allClasses wakes every class: they are few, and an app may have just left any of them.
+func (c *controller) allClasses(ctx context.Context, _ client.Object) []reconcile.Request {
+	var classes v1.AppClassList
+	_ = c.client.List(ctx, &classes, client.UnsafeDisableDeepCopy) // As in appsWhere.
+	var requests []reconcile.Request
+	for _, class := range classes.Items {
+		requests = append(requests, request("", class.Name))
+	}
+	return requests
+}

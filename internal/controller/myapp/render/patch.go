@@ -1,0 +1,118 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	strictjson "sigs.k8s.io/json"
+)
+
+// patchPod merges podTemplate into the pod.
+func (a *App) patchPod() error {
+	if a.Spec.PodTemplate == nil || len(a.Spec.PodTemplate.Raw) == 0 {
+		return nil
+	}
+	var patch map[string]any
+	if err := strictjson.UnmarshalCaseSensitivePreserveInts(a.Spec.PodTemplate.Raw, &patch); err != nil {
+		return fieldError("spec.podTemplate", "it must be a map with metadata and spec: %v", err)
+	}
+	namesMain := slices.ContainsFunc(containersIn(patch, "containers"), func(c map[string]any) bool { return c["name"] == a.containerName() })
+	merged, err := mergePod(&a.Pod, patch)
+	if err != nil {
+		return fieldError("spec.podTemplate", "%v", err)
+	}
+
+	// A strategic merge puts the patch's items first. But kubectl takes the first
+	// container for the main one, and an env var can refer only to earlier ones.
+	if !namesMain {
+		moveToFront(merged.Spec.Containers, []string{a.containerName()}, func(c corev1.Container) string { return c.Name })
+	}
+	if main := a.Main(&merged.Spec); main != nil {
+		var own []string
+		for _, env := range a.Spec.Env {
+			own = append(own, env.Name)
+		}
+		moveToFront(main.Env, own, func(env corev1.EnvVar) string { return env.Name })
+	}
+	for _, c := range Containers(&merged.Spec) {
+		if c.Image == "" {
+			return fieldError("spec.podTemplate", "the container %q has no image: add one, or name it %s to change the main container", c.Name, a.containerName())
+		}
+	}
+	a.Pod = *merged
+	return nil
+}
+
+func mergePod(pod *corev1.PodTemplateSpec, patch map[string]any) (merged *corev1.PodTemplateSpec, err error) {
+	defer func() { // The merge panics on some values of the wrong type.
+		if recover() != nil {
+			err = errors.New("it has a value of the wrong type: compare it with a pod template")
+		}
+	}()
+	base, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
+	if err != nil {
+		return nil, err
+	}
+	ShiftPorts(base, 1)
+	ShiftPorts(patch, 1)
+	fields, err := strategicpatch.StrategicMergeMapPatch(base, patch, pod)
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be merged into the pod template: %w", err)
+	}
+	ShiftPorts(fields, -1)
+	data, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	merged = &corev1.PodTemplateSpec{}
+	unknown, err := strictjson.UnmarshalStrict(data, merged)
+	if err == nil && len(unknown) > 0 {
+		err = fmt.Errorf("%w: see \"kubectl explain pod\" for the fields of metadata and spec", unknown[0])
+	}
+	return merged, err
+}
+
+// ShiftPorts moves the UDP and SCTP ports of a pod template out of the range of
+// TCP's (direction 1) and back (-1). A strategic merge knows a port by its number
+// alone, and would replace the one with the other.
+func ShiftPorts(template map[string]any, direction int64) {
+	for _, container := range slices.Concat(containersIn(template, "containers"), containersIn(template, "initContainers")) {
+		for _, port := range mapsIn(container["ports"]) {
+			protocol, _ := port["protocol"].(string)
+			if number, ok := port["containerPort"].(int64); ok {
+				port["containerPort"] = number + direction*map[string]int64{"UDP": 100000, "SCTP": 200000}[protocol]
+			}
+		}
+	}
+}
+
+func containersIn(template map[string]any, list string) []map[string]any {
+	spec, _ := template["spec"].(map[string]any)
+	return mapsIn(spec[list])
+}
+
+func mapsIn(list any) []map[string]any {
+	items, _ := list.([]any)
+	var out []map[string]any
+	for _, item := range items {
+		if m, ok := item.(map[string]any); ok {
+			out = append(out, m)
+		}
+	}
+	return out
+}
+
+// moveToFront puts the items with these names first, in that order.
+func moveToFront[T any](items []T, names []string, name func(T) string) {
+	rank := make(map[string]int, len(names))
+	for i, n := range names {
+		rank[n] = i - len(names)
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(rank[name(a)], rank[name(b)]) })
+}

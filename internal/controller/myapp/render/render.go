@@ -1,0 +1,126 @@
+// Package render turns a MyApp into its children. It is pure: the operator and
+// "settle render" both call it, and get the same objects.
+//
+// Whatever changes a pod template here restarts every user's pods when they
+// upgrade the operator. A new default belongs in a setting of the class.
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+)
+
+// App is an app with the settings of its class, and its finished pod.
+type App struct {
+	*v1.MyApp
+	settings v1.Settings
+
+	// Pod is the pod template, with podTemplate merged in.
+	Pod corev1.PodTemplateSpec
+	// Selector selects the pods of the Deployment, and no job's.
+	Selector *metav1.LabelSelector
+
+	ports []v1.Port
+}
+
+// Surroundings is what the children depend on in the app's namespace. The zero
+// value is safe where that is not known.
+type Surroundings struct {
+	// SharedClaims are the claims that several nodes can mount at once.
+	SharedClaims []string
+	// HasBudget says that someone else's disruption budget covers the pods.
+	HasBudget bool
+}
+
+// Children are an app's objects.
+type Children struct {
+	// Account is nil if the app uses an existing one.
+	Account    *corev1.ServiceAccount
+	Deployment *appsv1.Deployment
+	// Service is nil for a worker.
+	Service *corev1.Service
+	// Others are the budget, autoscaler, routes, network policy, monitor and CronJobs.
+	Others []client.Object
+	// Migration is nil without beforeRollout. It is run, not applied, so it is not in All.
+	Migration *batchv1.Job
+}
+
+// All returns the children in the order in which to apply them.
+func (c *Children) All() []client.Object {
+	return slices.Concat(some(c.Account), some(c.Service), some(c.Deployment), c.Others)
+}
+
+// some returns a list of the object, or an empty one for nil.
+func some[T any, P interface {
+	*T
+	client.Object
+}](obj P) []client.Object {
+	if obj == nil {
+		return nil
+	}
+	return []client.Object{obj}
+}
+
+// New works out an app's pod. An error is a [*FieldError].
+func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
+	a := &App{MyApp: app, settings: settings, ports: portsOf(&app.Spec)}
+	a.Selector = a.selector()
+	if err := a.buildPod(); err != nil {
+		return nil, err
+	}
+	for i, e := range app.Spec.Expose {
+		if _, ok := a.servedPort(e.Port); !ok {
+			return nil, fieldError(index("spec.expose", i)+".port", "%s is not the name or number of one of the app's ports", e.Port)
+		}
+	}
+	return a, nil
+}
+
+// Children renders the children. They share memory with the app, so copy before changing their pods.
+func (a *App) Children(s Surroundings) *Children {
+	oneNode := slices.ContainsFunc(Claims(&a.Pod.Spec), func(claim string) bool { return !slices.Contains(s.SharedClaims, claim) })
+	c := &Children{Account: a.account(), Deployment: a.deployment(oneNode), Service: a.service(), Migration: a.migration(oneNode)}
+	if !s.HasBudget {
+		c.Others = some(a.budget())
+	}
+	c.Others = slices.Concat(c.Others, some(a.autoscaler()), a.routes(), some(a.networkPolicy()), some(a.monitor()), a.cronJobs(oneNode))
+	return c
+}
+
+// Main returns the main container of the app's pod, or of a copy of that. It is nil if there is none.
+func (a *App) Main(pod *corev1.PodSpec) *corev1.Container {
+	if i := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == a.containerName() }); i >= 0 {
+		return &pod.Containers[i]
+	}
+	return nil
+}
+
+// SelectedBy reports whether a selector, such as a budget's, covers the app's pods.
+func (a *App) SelectedBy(selector *metav1.LabelSelector) bool {
+	s, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && s.Matches(labels.Set(a.Pod.Labels))
+}
+
+func (a *App) containerName() string { return cmp.Or(value(a.Spec.Existing).ContainerName, "app") }
+func (a *App) serviceName() string   { return cmp.Or(value(a.Spec.Existing).ServiceName, a.Name) }
+
+// value reads an optional field.
+func value[T any](p *T) T { return ptr.Deref(p, *new(T)) }
+
+// optional is nil for a zero.
+func optional[T comparable](v T) *T {
+	if v == *new(T) {
+		return nil
+	}
+	return &v
+}

@@ -1,0 +1,119 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+)
+
+// routes puts as many entries of expose into one object as can share it. The
+// first is named after the app.
+func (a *App) routes() []client.Object {
+	var groups [][]v1.Expose
+	for _, e := range a.Spec.Expose {
+		i := slices.IndexFunc(groups, func(group []v1.Expose) bool {
+			// An HTTPRoute's rules hold for all of its hosts.
+			return maps.Equal(group[0].Annotations, e.Annotations) && group[0].IngressClassName == e.IngressClassName &&
+				(a.settings.Gateway == nil || group[0].Host == e.Host)
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], e)
+	}
+	var routes []client.Object
+	for i, group := range groups {
+		name := a.Name
+		if i > 0 { // With a dot, since an app named NAME-2 may well exist.
+			name = fmt.Sprintf("%s.%d", a.Name, i+1)
+		}
+		meta := a.meta(name, value(a.settings.Annotations).Expose, group[0].Annotations)
+		if a.settings.Gateway != nil {
+			routes = append(routes, a.httpRoute(meta, group))
+		} else {
+			routes = append(routes, a.ingress(meta, group))
+		}
+	}
+	return routes
+}
+
+func (a *App) ingress(meta metav1.ObjectMeta, entries []v1.Expose) *networkingv1.Ingress {
+	spec := networkingv1.IngressSpec{IngressClassName: optional(cmp.Or(a.settings.IngressClassName, entries[0].IngressClassName))}
+	for _, e := range entries {
+		i := slices.IndexFunc(spec.Rules, func(r networkingv1.IngressRule) bool { return r.Host == e.Host })
+		if i < 0 {
+			i, spec.Rules = len(spec.Rules), append(spec.Rules, networkingv1.IngressRule{Host: e.Host})
+		}
+		port, _ := a.servedPort(e.Port)
+		http := ensure(&spec.Rules[i].HTTP)
+		http.Paths = append(http.Paths, networkingv1.HTTPIngressPath{
+			Path: cmp.Or(e.Path, "/"), PathType: new(networkingv1.PathTypePrefix),
+			Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{
+				Name: a.serviceName(), Port: networkingv1.ServiceBackendPort{Number: port.ServicePort},
+			}},
+		})
+		if e.TLSSecret == "" {
+			continue
+		}
+		// cert-manager makes one certificate for each entry, so a Secret must be in only one.
+		if i = slices.IndexFunc(spec.TLS, func(t networkingv1.IngressTLS) bool { return t.SecretName == e.TLSSecret }); i < 0 {
+			i, spec.TLS = len(spec.TLS), append(spec.TLS, networkingv1.IngressTLS{SecretName: e.TLSSecret})
+		}
+		if !slices.Contains(spec.TLS[i].Hosts, e.Host) {
+			spec.TLS[i].Hosts = append(spec.TLS[i].Hosts, e.Host)
+		}
+	}
+	return &networkingv1.Ingress{ObjectMeta: meta, Spec: spec}
+}
+
+func (a *App) httpRoute(meta metav1.ObjectMeta, entries []v1.Expose) *gatewayv1.HTTPRoute {
+	gateway := a.settings.Gateway
+	route := &gatewayv1.HTTPRoute{ObjectMeta: meta}
+	route.Spec.Hostnames = []gatewayv1.Hostname{gatewayv1.Hostname(entries[0].Host)}
+	route.Spec.ParentRefs = []gatewayv1.ParentReference{{
+		Name:        gatewayv1.ObjectName(gateway.Name),
+		Namespace:   optional(gatewayv1.Namespace(gateway.Namespace)),
+		SectionName: optional(gatewayv1.SectionName(gateway.SectionName)),
+	}}
+	for _, e := range entries {
+		port, _ := a.servedPort(e.Port)
+		var backend gatewayv1.HTTPBackendRef
+		backend.Name, backend.Port = gatewayv1.ObjectName(a.serviceName()), &port.ServicePort
+		route.Spec.Rules = append(route.Spec.Rules, gatewayv1.HTTPRouteRule{
+			Matches:     []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: new(gatewayv1.PathMatchPathPrefix), Value: new(cmp.Or(e.Path, "/"))}}},
+			BackendRefs: []gatewayv1.HTTPBackendRef{backend},
+		})
+	}
+	return route
+}
+
+// URL returns where the app answers, or "" for a worker.
+func (a *App) URL() string {
+	if len(a.Spec.Expose) > 0 {
+		e, scheme := a.Spec.Expose[0], "http"
+		if a.settings.Gateway != nil {
+			scheme = cmp.Or(a.settings.Gateway.Scheme, "https")
+		} else if e.TLSSecret != "" {
+			scheme = "https"
+		}
+		return scheme + "://" + e.Host + strings.TrimSuffix(e.Path, "/")
+	}
+	if len(a.ports) == 0 {
+		return ""
+	}
+	p := a.ports[0]
+	scheme := strings.ToLower(string(p.Protocol))
+	if p.Name == "http" || p.Name == "https" || p.Name == "grpc" {
+		scheme = p.Name
+	}
+	return fmt.Sprintf("%s://%s.%s.svc:%d", scheme, a.serviceName(), a.Namespace, p.ServicePort)
+}

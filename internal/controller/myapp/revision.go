@@ -1,0 +1,133 @@
+package myapp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+)
+
+const (
+	// builtinRevision is the pin of an app with no class. Others are CLASS-HASH.
+	builtinRevision = "builtin"
+	// revisionAnnotation keeps the pin on the Deployment, where a restore does not lose it.
+	revisionAnnotation = "settle.dev/class-revision"
+)
+
+// revisions says where this operator keeps the ControllerRevisions of classes.
+type revisions struct{ namespace, instance string }
+
+func (r revisions) qualify(name string) string {
+	if r.instance == "" {
+		return name
+	}
+	return name + "." + r.instance
+}
+
+// revisionOf names a class's settings, and returns them as they are stored.
+func revisionOf(class *v1.AppClass) (string, []byte) {
+	data, err := json.Marshal(class.Spec.Settings)
+	utilruntime.Must(err)
+	sum := sha256.Sum256(data)
+	return fmt.Sprintf("%s-%x", class.Name, sum[:5]), data
+}
+
+// classOfRevision is "" for the built-in revision.
+func classOfRevision(revision string) string {
+	return revision[:max(0, strings.LastIndex(revision, "-"))]
+}
+
+// pinClass returns the app's class, which may be nil, and the revision of its
+// settings that the app is to use. It records that in the status.
+func (c *controller) pinClass(ctx context.Context, app *v1.MyApp, live *appsv1.Deployment) (*v1.AppClass, v1.Settings, error) {
+	class, err := ClassOf(ctx, c.client, app.Spec.ClassName)
+	if err != nil {
+		return nil, v1.Settings{}, err
+	}
+	pin, restored := app.Status.ClassRevision, false
+	if pin == "" && live != nil && live.Labels[settle.ControllerLabel] != "" {
+		if pin, restored = live.Annotations[revisionAnnotation], true; pin == "" {
+			pin, restored = builtinRevision, false
+		}
+	}
+	switch {
+	case class == nil && app.Spec.ClassName != "":
+		return nil, v1.Settings{}, settle.Waiting("AppClassNotFound", "waiting for AppClass %s, which does not exist", app.Spec.ClassName)
+	case class == nil && restored:
+		// Falling back on the built-in values would restart the pods twice.
+		return nil, v1.Settings{}, settle.Waiting("AppClassNotFound", "waiting for a default AppClass, since the pods were made with %s: restore that, or remove the annotation %s from the Deployment",
+			classOfRevision(pin), revisionAnnotation)
+	case class == nil:
+		app.Status.ClassRevision = builtinRevision
+		return nil, v1.Settings{}, nil
+	}
+
+	target, _ := revisionOf(class)
+	if pin == "" || app.Spec.ClassName != "" && classOfRevision(pin) != class.Name {
+		// It is new to the class, and must not be where a change that was stopped spreads to.
+		if pin = target; meta.IsStatusConditionTrue(class.Status.Conditions, "Stalled") && class.Status.Revision == target && class.Status.StableRevision != "" {
+			pin = class.Status.StableRevision
+		}
+	}
+	if pin != target {
+		settings, found, err := c.pinned(ctx, app, pin, target)
+		if err != nil || found {
+			app.Status.ClassRevision = pin
+			return class, settings, err
+		}
+	}
+	app.Status.ClassRevision = target
+	return class, class.Spec.Settings, nil
+}
+
+// pinned returns the settings of pin, unless it is the app's turn to move to target or pin is lost.
+func (c *controller) pinned(ctx context.Context, app *v1.MyApp, pin, target string) (settings v1.Settings, found bool, err error) {
+	read := func(from client.Reader, name string) (*appsv1.ControllerRevision, error) {
+		var r appsv1.ControllerRevision
+		return &r, client.IgnoreNotFound(from.Get(ctx, types.NamespacedName{Namespace: c.revisions.namespace, Name: c.revisions.qualify(name)}, &r))
+	}
+	next, err := read(c.client, target)
+	if err != nil || slices.ContainsFunc(waveOf(next), func(m member) bool { return m.Namespace == app.Namespace && m.Name == app.Name }) {
+		return settings, false, err
+	}
+	if pin == builtinRevision {
+		return settings, true, nil
+	}
+	stored, err := read(c.client, pin)
+	if err == nil && stored.Name == "" { // A cache that lags must not move every app at once.
+		stored, err = read(c.live, pin)
+	}
+	if err != nil || stored.Name == "" {
+		return settings, false, err
+	}
+	return settings, true, json.Unmarshal(stored.Data.Raw, &settings)
+}
+
+// ClassOf returns the class that an app's className stands for, or nil. It must not be changed.
+func ClassOf(ctx context.Context, from client.Reader, className string) (*v1.AppClass, error) {
+	var classes v1.AppClassList
+	if err := from.List(ctx, &classes, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing AppClasses: %w", err)
+	}
+	return render.ClassOf(className, classes.Items), nil
+}
+
+func (c *controller) appsOfClass(ctx context.Context, class client.Object) []reconcile.Request {
+	isDefault := class.(*v1.AppClass).Spec.Default
+	return c.appsWhere(ctx, "", func(app *v1.MyApp) bool {
+		return app.Spec.ClassName == class.GetName() || app.Spec.ClassName == "" && isDefault != nil && *isDefault
+	})
+}

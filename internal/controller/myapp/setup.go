@@ -1,0 +1,141 @@
+package myapp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+)
+
+// DefaultNamespace is the operator's own unless Options names another.
+const DefaultNamespace = "settle-system"
+
+// Options configure the two controllers.
+type Options struct {
+	settle.Options
+	// Namespace holds the classes' revisions, and the key for digests of configuration.
+	Namespace string
+	// Instance tells apart operators that split the namespaces between them. Each runs its own waves.
+	Instance string
+}
+
+// AddToScheme registers the kinds that the controllers need beyond the built-in ones.
+func AddToScheme(scheme *runtime.Scheme) error {
+	return errors.Join(v1.AddToScheme(scheme), gatewayv1.Install(scheme))
+}
+
+// Owned returns the kinds of an app's children.
+func Owned() []client.Object {
+	return []client.Object{
+		&corev1.ServiceAccount{}, &corev1.Service{}, &appsv1.Deployment{}, &autoscalingv2.HorizontalPodAutoscaler{},
+		&networkingv1.Ingress{}, &networkingv1.NetworkPolicy{}, &batchv1.Job{}, &batchv1.CronJob{},
+		&gatewayv1.HTTPRoute{}, render.PodMonitor(), &policyv1.PodDisruptionBudget{},
+	}
+}
+
+// Filtered returns the kinds for [settle.CacheOptions]. Budgets are not among
+// them: an app must know of other people's.
+func Filtered() []client.Object {
+	kinds := []client.Object{&corev1.Pod{}, &appsv1.ControllerRevision{}}
+	for _, kind := range Owned() {
+		if _, budget := kind.(*policyv1.PodDisruptionBudget); !budget {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// CacheByObject confines the cache of revisions to the operator's namespace.
+func CacheByObject(o Options) map[client.Object]cache.ByObject {
+	return map[client.Object]cache.ByObject{
+		&appsv1.ControllerRevision{}: {Namespaces: map[string]cache.Config{cmp.Or(o.Namespace, DefaultNamespace): {}}},
+	}
+}
+
+// Setup adds the MyApp and AppClass controllers to a manager, whose scheme needs
+// [AddToScheme], and whose cache [Filtered] and [CacheByObject].
+func Setup(mgr manager.Manager, o Options) error {
+	o.Namespace = cmp.Or(o.Namespace, DefaultNamespace)
+	c := &controller{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(),
+		revisions: revisions{namespace: o.Namespace, instance: o.Instance},
+		key:       &digestKey{client: mgr.GetClient(), live: mgr.GetAPIReader(), namespace: o.Namespace},
+	}
+	indexer := mgr.GetFieldIndexer()
+	if err := errors.Join(
+		indexer.IndexField(context.Background(), &corev1.Pod{}, podsOfApp, indexPod),
+		indexer.IndexField(context.Background(), &policyv1.PodDisruptionBudget{}, foreignBudgets, indexBudget),
+	); err != nil {
+		return err
+	}
+
+	apps, classes := o.Options, o.Options
+	apps.Name, classes.Name = render.Controller, c.revisions.qualify("appclass")
+	return errors.Join(
+		settle.For(mgr, &v1.MyApp{}).WithOptions(apps).Owns(Owned()...).
+			Watches(&corev1.Pod{}, gathered(appOfPod), predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}).
+			Watches(&policyv1.PodDisruptionBudget{}, handler.EnqueueRequestsFromMapFunc(c.appsNearBudget), predicate.GenerationChangedPredicate{}).
+			Watches(&v1.AppClass{}, handler.EnqueueRequestsFromMapFunc(c.appsOfClass), predicate.GenerationChangedPredicate{}).
+			Watches(&appsv1.ControllerRevision{}, handler.EnqueueRequestsFromMapFunc(appsInWave)).
+			Run(c.reconcile),
+		settle.For(mgr, &v1.AppClass{}).WithOptions(classes).Owns(&appsv1.ControllerRevision{}).
+			Watches(&v1.MyApp{}, gathered(c.allClasses)).
+			Watches(&v1.AppClass{}, gathered(c.allClasses), predicate.GenerationChangedPredicate{}).
+			Run(c.reconcileClass),
+	)
+}
+
+// gathered enqueues after a moment, so that a burst of events makes one pass.
+func gathered(find handler.MapFunc) handler.EventHandler {
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	add := func(ctx context.Context, obj client.Object, q queue) {
+		for _, request := range find(ctx, obj) {
+			q.AddAfter(request, 150*time.Millisecond)
+		}
+	}
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { add(ctx, e.Object, q) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) { add(ctx, e.ObjectNew, q) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { add(ctx, e.Object, q) },
+	}
+}
+
+func request(namespace, name string) reconcile.Request {
+	return reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}
+}
+
+// appsWhere returns requests for the cached apps in a namespace, or in all, that match.
+func (c *controller) appsWhere(ctx context.Context, namespace string, match func(*v1.MyApp) bool) []reconcile.Request {
+	var apps v1.MyAppList
+	// A list from a cache fails only as the manager stops.
+	_ = c.client.List(ctx, &apps, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	var requests []reconcile.Request
+	for i := range apps.Items {
+		if app := &apps.Items[i]; match(app) {
+			requests = append(requests, request(app.Namespace, app.Name))
+		}
+	}
+	return requests
+}

@@ -1,0 +1,64 @@
+package myapp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+)
+
+// foreignBudgets indexes the budgets that no app made.
+const foreignBudgets = "foreign"
+
+// surroundings reads what the children depend on in the app's namespace.
+func (c *controller) surroundings(ctx context.Context, pass *settle.Pass, a *render.App) (render.Surroundings, error) {
+	var s render.Surroundings
+	for _, name := range render.Claims(&a.Pod.Spec) {
+		// A missing claim is waited for: a guess at its access mode could restart the pods later.
+		claim, err := settle.Get[corev1.PersistentVolumeClaim](ctx, pass, name)
+		if err != nil {
+			return s, err
+		}
+		if render.IsShared(claim) {
+			s.SharedClaims = append(s.SharedClaims, name)
+		}
+	}
+
+	// A second budget on the same pods makes every eviction fail.
+	var budgets policyv1.PodDisruptionBudgetList
+	if err := c.client.List(ctx, &budgets, client.InNamespace(a.Namespace), client.MatchingFields{foreignBudgets: "true"}, client.UnsafeDisableDeepCopy); err != nil {
+		return s, fmt.Errorf("listing disruption budgets: %w", err)
+	}
+	s.HasBudget = slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return IsOtherBudget(a, &b) })
+	return s, nil
+}
+
+// IsOtherBudget reports a budget that covers the app's pods and that the app may not make its own.
+func IsOtherBudget(a *render.App, b *policyv1.PodDisruptionBudget) bool {
+	own := b.Name == a.Name && b.Annotations[settle.OwnerAnnotation] == Consent(a.Name, "PodDisruptionBudget", b.Name)
+	return !own && a.SelectedBy(b.Spec.Selector)
+}
+
+func indexBudget(obj client.Object) []string {
+	if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == "MyApp" {
+		return nil
+	}
+	return []string{"true"}
+}
+
+func (c *controller) appsNearBudget(ctx context.Context, budget client.Object) []reconcile.Request {
+	// One of ours that a restore left without an owner concerns its own app only.
+	if indexBudget(budget) == nil || budget.GetAnnotations()[settle.OwnerAnnotation] == Consent(budget.GetName(), "PodDisruptionBudget", budget.GetName()) {
+		return nil
+	}
+	return c.appsWhere(ctx, budget.GetNamespace(), func(*v1.MyApp) bool { return true })
+}
