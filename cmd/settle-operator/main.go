@@ -64,7 +64,7 @@ func command() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	addOptions(flags, &opts)
-	flags.StringVar(&overrides.Context.Namespace, "operator-namespace", "", "namespace of the lease and the webhook certificate (default: the pod's, or the context's)")
+	flags.StringVar(&overrides.Context.Namespace, "operator-namespace", "", "namespace for the lease, the webhook certificate and revisions of classes (default: the pod's, or the context's)")
 	flags.StringVar(&files.ExplicitPath, "kubeconfig", "", "kubeconfig file (default: as kubectl, else the pod's service account)")
 	flags.StringVar(&overrides.CurrentContext, "context", "", "kubeconfig context")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "`level` of the log: debug, info or error")

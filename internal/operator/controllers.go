@@ -13,9 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/settle-k8s/settle"
+	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	"github.com/settle-k8s/settle/internal/cfp"
+	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/podset"
 	"github.com/settle-k8s/settle/internal/controller/talks"
 )
@@ -31,6 +33,12 @@ type controller struct {
 }
 
 var controllers = map[string]controller{
+	"myapp": {
+		addToScheme: myapp.AddToScheme,
+		kinds:       []client.Object{&appsv1.MyApp{}, &appsv1.AppClass{}},
+		children:    myapp.Filtered(),
+		setup:       func(mgr manager.Manager, o Options) error { return myapp.Setup(mgr, o.appOptions()) },
+	},
 	"podset": {
 		addToScheme: demov1alpha1.AddToScheme,
 		kinds:       []client.Object{&demov1alpha1.PodSet{}},
@@ -55,6 +63,10 @@ func NewScheme() *runtime.Scheme {
 		utilruntime.Must(c.addToScheme(scheme))
 	}
 	return scheme
+}
+
+func (o Options) appOptions() myapp.Options {
+	return myapp.Options{Options: o.controllerOptions(), Namespace: o.Namespace, Instance: o.instance()}
 }
 
 func setupTalks(mgr manager.Manager, o Options) error {

@@ -19,6 +19,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/myapp"
 )
 
 // Run runs the operator until ctx ends, and then gives up the lease and returns nil.
@@ -56,6 +57,11 @@ func Run(ctx context.Context, restConfig *rest.Config, o Options) error {
 		}
 		health.kinds = append(health.kinds, controllers[name].kinds...)
 	}
+	if o.WebhookAddr != "" {
+		if health.serving, err = addWebhooks(mgr, o); err != nil {
+			return err
+		}
+	}
 	health.cache = mgr.GetCache()
 	if err := mgr.Add(health); err != nil {
 		return err
@@ -70,6 +76,9 @@ func managerOptions(ctx context.Context, restConfig *rest.Config, o Options) man
 		children = append(children, controllers[name].children...)
 	}
 	cacheOptions := settle.CacheOptions(children...)
+	if o.runs("myapp") {
+		cacheOptions.ByObject = myapp.CacheByObject(o.appOptions())
+	}
 	if len(o.Namespaces) > 0 {
 		cacheOptions.DefaultNamespaces = map[string]cache.Config{}
 		for _, namespace := range o.Namespaces {

@@ -43,7 +43,7 @@ type Options struct {
 	// DriftInterval is how often each record in the CFP is checked.
 	DriftInterval time.Duration
 
-	// Namespace is the operator's own. It holds the lease and the webhook certificate.
+	// Namespace is the operator's own. It holds the lease, the webhook certificate and the classes' revisions.
 	Namespace string
 	// LeaderElect makes the operator a standby until it holds the lease.
 	LeaderElect bool
@@ -100,10 +100,14 @@ func (o Options) controllerOptions() settle.Options {
 
 // leaseName differs for each choice of controllers and namespaces, so that instances which split the work do not compete.
 func (o Options) leaseName() string {
-	name := "settle-" + strings.Join(o.Controllers, "-")
-	if len(o.Namespaces) > 0 {
-		sum := sha256.Sum256([]byte(strings.Join(o.Namespaces, ",")))
-		name += fmt.Sprintf("-%x", sum[:5])
+	return strings.TrimSuffix("settle-"+strings.Join(o.Controllers, "-")+"-"+o.instance(), "-")
+}
+
+// instance stands for the choice of namespaces. It is empty for all.
+func (o Options) instance() string {
+	if len(o.Namespaces) == 0 {
+		return ""
 	}
-	return name
+	sum := sha256.Sum256([]byte(strings.Join(o.Namespaces, ",")))
+	return fmt.Sprintf("%x", sum[:5])
 }
