@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -38,7 +40,26 @@ func InstallCRDs(ctx context.Context, cfg *rest.Config, crds ...*apiextensionsv1
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return AwaitCRDs(ctx, cfg, crds...)
+	if err := AwaitCRDs(ctx, cfg, crds...); err != nil {
+		return err
+	}
+	var warming sync.WaitGroup
+	for _, crd := range crds {
+		warming.Go(func() { warmUp(ctx, client.RESTClient(), crd) })
+	}
+	warming.Wait()
+	return nil
+}
+
+// warmUp has the server fill a kind's watch cache. It does that on first use, and meanwhile tells
+// informers to come back in a second. A kind whose conversion webhook is down may never get there.
+func warmUp(ctx context.Context, client rest.Interface, crd *apiextensionsv1.CustomResourceDefinition) {
+	_ = wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 2*time.Second, true, func(ctx context.Context) (bool, error) {
+		return !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+			return v.Served && apierrors.IsTooManyRequests(client.Get().AbsPath("/apis", crd.Spec.Group, v.Name, crd.Spec.Names.Plural).
+				Param("resourceVersion", "0").Param("fieldSelector", "metadata.name=none").MaxRetries(0).Do(ctx).Error())
+		}), nil
+	})
 }
 
 func applyCRD(ctx context.Context, client apiextensionsclient.CustomResourceDefinitionInterface, crd *apiextensionsv1.CustomResourceDefinition) error {
