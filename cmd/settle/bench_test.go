@@ -13,12 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/config"
 	"github.com/settle-k8s/settle/internal/controlplane"
@@ -47,6 +49,7 @@ func seconds(run func()) float64 {
 // cluster alone. If KUBEBUILDER_ASSETS names a folder with etcd and kube-apiserver, the peer is
 // envtest with the same CRDs.
 func BenchmarkDevStart(b *testing.B) {
+	ctrllog.SetLogger(logr.Discard())
 	s, results := shell{TB: b}, samples{}
 	for b.Loop() {
 		var p *process

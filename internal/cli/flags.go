@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs with an auth-provider, as kubectl reads them
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 

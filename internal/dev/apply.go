@@ -161,11 +161,12 @@ func (s *session) rewire(i item) (_ item, usable bool, err error) {
 }
 
 func (s *session) send(ctx context.Context, items []item) error {
-	errs := make([]error, len(items))
+	errs, warnings := make([]error, len(items)), make([][]string, len(items))
 	var group errgroup.Group
 	group.SetLimit(8)
 	for n, i := range items {
 		group.Go(func() error {
+			ctx := kube.WithWarnings(ctx, func(message string) { warnings[n] = append(warnings[n], message) })
 			if err := s.sendOne(ctx, i); err != nil {
 				errs[n] = refusal(i, err)
 			}
@@ -173,6 +174,11 @@ func (s *session) send(ctx context.Context, items []item) error {
 		})
 	}
 	_ = group.Wait()
+	for n, i := range items {
+		for _, message := range warnings[n] {
+			s.sayOnce("warning: %v", i.source.Errorf("", "%s", message))
+		}
+	}
 	if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 20 {
 		errs = append(errs[:20], fmt.Errorf("and %d more", len(errs)-20))
 	}

@@ -10,13 +10,17 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	rbacapply "k8s.io/client-go/applyconfigurations/rbac/v1"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/config"
@@ -24,6 +28,7 @@ import (
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/operator"
+	"github.com/settle-k8s/settle/internal/webhook/local"
 )
 
 const (
@@ -58,10 +63,22 @@ func (s *session) startServices(ctx, lifetime context.Context, in input) error {
 	if err := controlplane.InstallCRDs(ctx, s.cluster.Config, ours...); err != nil {
 		return err
 	}
-	if s.client, err = kube.Connect(ctx, s.cluster.Config); err != nil || s.NoOperator {
+	if s.client, err = kube.Connect(ctx, s.cluster.Config); err != nil {
 		return err
 	}
+	if s.NoOperator {
+		// An earlier run in the same folder may have left them, pointing at a port that is no longer ours.
+		err := s.client.Dynamic.Resource(webhookConfigurations).Delete(ctx, config.Webhooks().Name, metav1.DeleteOptions{})
+		return client.IgnoreNotFound(err)
+	}
+	return s.startOperator(ctx, lifetime)
+}
 
+func (s *session) startOperator(ctx, lifetime context.Context) error {
+	endpoint, err := s.installWebhooks(ctx)
+	if err != nil {
+		return fmt.Errorf("setting up the operator's webhooks: %w", err)
+	}
 	account, err := s.operatorConfig(ctx)
 	if err != nil {
 		return fmt.Errorf("setting up the operator's service account: %w", err)
@@ -70,6 +87,7 @@ func (s *session) startServices(ctx, lifetime context.Context, in input) error {
 	s.background("the operator", func() error {
 		return operator.Run(lifetime, account, operator.Options{
 			Controllers: operator.Controllers(), Namespace: operatorNamespace, CFPURL: s.CFPURL,
+			WebhookAddr: endpoint.Addr, WebhookCertDir: endpoint.CertDir,
 			OnSynced: func() { close(synced) },
 		})
 	})
@@ -79,6 +97,22 @@ func (s *session) startServices(ctx, lifetime context.Context, in input) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+var webhookConfigurations = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
+
+func (s *session) installWebhooks(ctx context.Context) (*local.Endpoint, error) {
+	endpoint, err := local.New(filepath.Join(s.cluster.Dir, "pki", "webhook"))
+	if err != nil {
+		return nil, err
+	}
+	hooks := &unstructured.Unstructured{}
+	if hooks.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(config.Webhooks()); err != nil {
+		return nil, err
+	}
+	endpoint.Redirect(hooks)
+	_, err = s.client.Dynamic.Resource(webhookConfigurations).Apply(ctx, hooks.GetName(), hooks, applyOptions)
+	return endpoint, err
 }
 
 func (s *session) background(name string, run func() error) {

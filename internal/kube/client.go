@@ -45,7 +45,7 @@ type Client struct {
 func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1 // callers bound their concurrency, and the server has its own fairness
-	config.WarningHandler = rest.NoWarnings{}
+	config.WarningHandlerWithContext = warningsByContext{}
 	c := &Client{}
 	var err error
 	if c.Typed, err = kubernetes.NewForConfig(config); err != nil {
@@ -61,6 +61,20 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	return c, c.Discover(ctx)
+}
+
+type warningsByContext struct{}
+
+// WithWarnings returns a context whose requests pass the server's warnings to handle. Others drop
+// them: whoever reads every kind hears of every deprecation.
+func WithWarnings(ctx context.Context, handle func(message string)) context.Context {
+	return context.WithValue(ctx, warningsByContext{}, handle)
+}
+
+func (w warningsByContext) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, message string) {
+	if handle, ok := ctx.Value(w).(func(string)); ok {
+		handle(message)
+	}
 }
 
 // Discover reads the cluster's kinds again.
