@@ -76,19 +76,22 @@ func (e *Env) Wipe() {
 // Restore creates the objects as Velero does: with new UIDs, with no owner references, status
 // or generateName, and with their labels, annotations, finalizers and managed fields. An object
 // that exists is left alone. One that is refused, such as a pod ahead of its service account,
-// is tried again after the others.
-func (e *Env) Restore(b *Backup) {
-	e.t.Helper()
-	pending := slices.Clone(b.Objects)
-	e.Eventually(func() error {
-		var refusals []error
-		pending = slices.DeleteFunc(pending, func(saved *unstructured.Unstructured) bool {
-			err := e.restore(forRestore(saved, b.StaleOwners))
-			refusals = append(refusals, err)
-			return err == nil
-		})
-		return errors.Join(refusals...)
-	})
+// is tried again after the others. Restore returns the refusals that remain, for which Velero
+// would report a partial failure.
+func (e *Env) Restore(b *Backup) (refusals []error) {
+	for pending := b.Objects; ; {
+		var refused []*unstructured.Unstructured
+		refusals = nil
+		for _, saved := range pending {
+			if err := e.restore(forRestore(saved, b.StaleOwners)); err != nil {
+				refused, refusals = append(refused, saved), append(refusals, err)
+			}
+		}
+		if len(refused) == len(pending) {
+			return refusals
+		}
+		pending = refused
+	}
 }
 
 func (e *Env) restore(obj *unstructured.Unstructured) error {
