@@ -41,6 +41,15 @@ func TestDevRunsARealRepository(t *testing.T) {
 		"Made the namespace undefined", `state/kubeconfig http://127\.0\.0\.1:\d+`))
 }
 
+func TestDevRunsWhatKubectlGetSaved(t *testing.T) {
+	s := inNamespace(t)
+	s.apply(deployment("web", runs("x")), "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}")
+	s.run("settle wait -n $NS deploy/web", 0)
+	saved := s.file(s.run("kubectl get deploy,rs,pods,svc -n $NS -o yaml", 0))
+	s.run("settle check -f "+saved, 0, "^$")
+	s.run("settle dev --no-operator -f "+saved+" -- kubectl get pods -n $NS --no-headers", 0, "Skipped 2 saved objects", `ready\.\nweb-\S+ +1/1 .*\n$`)
+}
+
 func TestDevFailsWithTheCauseAndRunsNoCommand(t *testing.T) {
 	t.Parallel()
 	s := shell{TB: t}

@@ -12,10 +12,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
@@ -56,7 +58,7 @@ func stageOf(i item) int {
 // apply sends the objects and returns what to wait for.
 func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 	var crds, others []manifest.Object
-	for _, o := range in.objects {
+	for _, o := range s.withoutGenerated(in.objects) {
 		if o.GetKind() == "CustomResourceDefinition" {
 			crds = append(crds, o)
 		} else {
@@ -94,6 +96,27 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 	items = append(definitions, items...)
 	s.noteRemoved(items)
 	return s.targets(ctx, items), nil
+}
+
+// withoutGenerated drops what the controller of another saved object will make again, such as the
+// pods in the output of `kubectl get all`.
+func (s *session) withoutGenerated(objects []manifest.Object) []manifest.Object {
+	served := map[types.UID]bool{}
+	for _, o := range objects {
+		kind := o.GroupVersionKind()
+		ours := slices.ContainsFunc(s.files.ownCRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return crd.Spec.Group == kind.Group })
+		if o.GetUID() != "" && (ours || s.files.scheme.Recognizes(kind)) {
+			served[o.GetUID()] = true
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool {
+		owner := metav1.GetControllerOfNoCopy(o)
+		return owner != nil && served[owner.UID]
+	})
+	if n := len(objects) - len(kept); n > 0 {
+		s.sayOnce("Skipped %d saved objects that their owners will make again.", n)
+	}
+	return kept
 }
 
 // plan finds each object's kind and namespace, and leaves out those that cannot work here.
