@@ -39,7 +39,7 @@ func leases(t *testing.T, env *settletest.Env) []coordinationv1.Lease {
 
 func TestOfTwoOperatorsOneActsAndTheOtherTakesOver(t *testing.T) {
 	t.Parallel()
-	for signal, lease := range map[syscall.Signal]string{syscall.SIGTERM: "15s", syscall.SIGKILL: "8s"} {
+	for signal, lease := range map[syscall.Signal]string{syscall.SIGTERM: "15s", syscall.SIGKILL: "10s"} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			env := cluster.Namespace(t)
