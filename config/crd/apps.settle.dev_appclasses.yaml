@@ -407,6 +407,8 @@ spec:
                       maxConcurrent is the number of apps in a wave, or a percentage of the class's apps, rounded
                       down. The default is 10%. A wave has from 1 to 500 apps.
                     maxLength: 4
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: use a number from 1, or a percentage from 1% to 100%
@@ -453,11 +455,16 @@ spec:
                     type: integer
                   maxResources:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                      x-kubernetes-int-or-string: true
+                      maxItems: 0
+                      maxProperties: 0
+                      minItems: 1
+                      minProperties: 1
+                      not:
+                        enum:
+                        - true
+                        - false
+                      pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-preserve-unknown-fields: true
                     description: |-
                       maxResources limits the requests and the limits of a pod, with its sidecars. If it has memory,
                       every container needs a memory limit.
@@ -534,25 +541,34 @@ spec:
                     == 0 || self.delaySeconds < self.graceSeconds'
               sizes:
                 additionalProperties:
-                  description: Resources are a container's requests and limits. In
-                    YAML, quote a fraction such as "0.5" or write 500m.
+                  description: Resources are a container's requests and limits.
                   properties:
                     limits:
                       additionalProperties:
-                        anyOf:
-                        - type: integer
-                        - type: string
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                        x-kubernetes-int-or-string: true
+                        maxItems: 0
+                        maxProperties: 0
+                        minItems: 1
+                        minProperties: 1
+                        not:
+                          enum:
+                          - true
+                          - false
+                        pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-preserve-unknown-fields: true
                       description: limits are the most that the container may use.
                       type: object
                     requests:
                       additionalProperties:
-                        anyOf:
-                        - type: integer
-                        - type: string
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                        x-kubernetes-int-or-string: true
+                        maxItems: 0
+                        maxProperties: 0
+                        minItems: 1
+                        minProperties: 1
+                        not:
+                          enum:
+                          - true
+                          - false
+                        pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-preserve-unknown-fields: true
                       description: requests are what the scheduler reserves.
                       type: object
                   type: object

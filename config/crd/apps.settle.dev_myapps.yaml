@@ -187,6 +187,8 @@ spec:
                     description: maxUnavailable is how many pods may be missing, as
                       a number or a percentage. The default is 1.
                     maxLength: 4
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: '0 would block every drain: use a number from 1, or
@@ -249,11 +251,16 @@ spec:
                             containerName:
                               type: string
                             divisor:
-                              anyOf:
-                              - type: integer
-                              - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                              x-kubernetes-int-or-string: true
+                              maxItems: 0
+                              maxProperties: 0
+                              minItems: 1
+                              minProperties: 1
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
                             resource:
                               type: string
                           required:
@@ -400,6 +407,8 @@ spec:
                       - type: string
                       description: port is the name or number of one of the app's
                         ports. The default is the first.
+                      maximum: 2147483647
+                      minimum: -2147483648
                       x-kubernetes-int-or-string: true
                     tlsSecret:
                       description: |-
@@ -470,6 +479,8 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             type: string
@@ -495,6 +506,8 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -520,6 +533,8 @@ spec:
                     - type: string
                     description: port is a number, or the name of one of the app's
                       ports. The default is the first TCP port.
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                   readiness:
                     description: readiness decides whether a pod gets traffic, as
@@ -572,6 +587,8 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             type: string
@@ -597,6 +614,8 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -659,6 +678,8 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             type: string
@@ -684,6 +705,8 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -800,6 +823,8 @@ spec:
                     - type: string
                     description: port is a number, or the name of one of the app's
                       ports. The default is the first.
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                 type: object
               mounts:
@@ -830,11 +855,16 @@ spec:
                           format: int32
                           type: integer
                         sizeLimit:
-                          anyOf:
-                          - type: integer
-                          - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                          x-kubernetes-int-or-string: true
+                          maxItems: 0
+                          maxProperties: 0
+                          minItems: 1
+                          minProperties: 1
+                          not:
+                            enum:
+                            - true
+                            - false
+                          pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
                       type: object
                     path:
                       description: path is where it appears in the container.
@@ -961,20 +991,30 @@ spec:
                 properties:
                   limits:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                      x-kubernetes-int-or-string: true
+                      maxItems: 0
+                      maxProperties: 0
+                      minItems: 1
+                      minProperties: 1
+                      not:
+                        enum:
+                        - true
+                        - false
+                      pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-preserve-unknown-fields: true
                     description: limits are the most that the container may use.
                     type: object
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                      x-kubernetes-int-or-string: true
+                      maxItems: 0
+                      maxProperties: 0
+                      minItems: 1
+                      minProperties: 1
+                      not:
+                        enum:
+                        - true
+                        - false
+                      pattern: ^[+-]?([0-9]{1,24}(\.[0-9]{0,24})?|\.[0-9]{1,24})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-preserve-unknown-fields: true
                     description: requests are what the scheduler reserves.
                     type: object
                 type: object
@@ -989,6 +1029,8 @@ spec:
                     description: maxSurge is how many extra pods may run, as a number
                       or a percentage. The default is 25%.
                     maxLength: 5
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: use a number or a percentage such as 25%
@@ -1000,6 +1042,8 @@ spec:
                     description: maxUnavailable is how many pods may be missing. The
                       default is 0, or 1 if maxSurge is 0.
                     maxLength: 4
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: use a number or a percentage up to 100%
@@ -1015,6 +1059,12 @@ spec:
                       stand still before the app is Stalled. The default is 600.
                     format: int32
                     minimum: 1
+                    type: integer
+                  revisionHistoryLimit:
+                    description: revisionHistoryLimit is how many old ReplicaSets
+                      stay for "kubectl rollout undo". The default is 10.
+                    format: int32
+                    minimum: 0
                     type: integer
                   strategy:
                     description: strategy is RollingUpdate (the default) or Recreate.

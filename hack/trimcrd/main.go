@@ -1,5 +1,6 @@
-// Command trimcrd strips the descriptions inside embedded Kubernetes types from
-// CRD files, so that each fits in kubectl's last-applied annotation.
+// Command trimcrd finishes the CRDs that controller-gen writes. It strips the
+// descriptions inside embedded Kubernetes types, so that each CRD fits in kubectl's
+// last-applied annotation, and mends the schemas of numbers that may be strings.
 //
 // A description is ours, and stays, if it comes from a comment under api/.
 package main
@@ -103,6 +104,7 @@ func trim(schema *apiextensionsv1.JSONSchemaProps, ours map[string]bool) {
 	if !ours[firstLine(schema.Description)] {
 		schema.Description = ""
 	}
+	mendNumber(schema)
 	for name, property := range schema.Properties {
 		trim(&property, ours)
 		schema.Properties[name] = property

@@ -21,6 +21,9 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		devCommand(),
+		renderCommand(),
+		diffCommand(),
+		importCommand(),
 		checkCommand(),
 		treeCommand(),
 		waitCommand(),

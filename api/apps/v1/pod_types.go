@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// Resources are a container's requests and limits. In YAML, quote a fraction such as "0.5" or write 500m.
+// Resources are a container's requests and limits.
 type Resources struct {
 	// requests are what the scheduler reserves.
 	// +optional

@@ -21,8 +21,8 @@ import (
 const (
 	// sourcesAnnotation, on the Deployment, maps KIND/NAME to a sourceRecord.
 	sourcesAnnotation = "settle.dev/sources"
-	// counterAnnotation, on the pod template, counts the changes to those sources.
-	counterAnnotation = "settle.dev/config-changes"
+	// CounterAnnotation, on the pod template, counts the changes to those sources.
+	CounterAnnotation = "settle.dev/config-changes"
 )
 
 // sourceRecord is a ConfigMap or Secret as the pods last got it. The zero value
@@ -42,7 +42,7 @@ func (c *controller) trackConfig(ctx context.Context, pass *settle.Pass, a *rend
 	if live != nil {
 		// What cannot be read gives a new baseline.
 		_ = json.Unmarshal([]byte(live.Annotations[sourcesAnnotation]), &before)
-		counter, _ = strconv.Atoi(live.Spec.Template.Annotations[counterAnnotation])
+		counter, _ = strconv.Atoi(live.Spec.Template.Annotations[CounterAnnotation])
 	}
 	changed := false
 	for _, source := range render.Sources(&a.Pod.Spec) {
@@ -71,7 +71,7 @@ func (c *controller) trackConfig(ctx context.Context, pass *settle.Pass, a *rend
 		counter++
 	}
 	if counter > 0 {
-		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, counterAnnotation, strconv.Itoa(counter))
+		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, CounterAnnotation, strconv.Itoa(counter))
 	}
 	if len(now) > 0 {
 		encoded, err := json.Marshal(now)
@@ -109,12 +109,4 @@ func (c *controller) observe(ctx context.Context, pass *settle.Pass, a *render.A
 	// With the name in it, equal digests do not show that two Secrets are equal.
 	record.Key, record.Digest, err = c.key.digest(ctx, []byte(a.Namespace+"/"+source.Name+"/"), content)
 	return record, err
-}
-
-// CopyOperatorState gives a rendered Deployment what the operator has recorded on
-// the live one, so that a comparison of the two shows only what an apply would change.
-func CopyOperatorState(d, live *appsv1.Deployment) {
-	if counter := live.Spec.Template.Annotations[counterAnnotation]; counter != "" {
-		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, counterAnnotation, counter)
-	}
 }

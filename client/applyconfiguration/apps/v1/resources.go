@@ -9,7 +9,7 @@ import (
 // ResourcesApplyConfiguration represents a declarative configuration of the Resources type for use
 // with apply.
 //
-// Resources are a container's requests and limits. In YAML, quote a fraction such as "0.5" or write 500m.
+// Resources are a container's requests and limits.
 type ResourcesApplyConfiguration struct {
 	// requests are what the scheduler reserves.
 	Requests *corev1.ResourceList `json:"requests,omitempty"`

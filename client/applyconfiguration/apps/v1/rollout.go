@@ -22,6 +22,8 @@ type RolloutApplyConfiguration struct {
 	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
 	// progressDeadlineSeconds is how long a rollout may stand still before the app is Stalled. The default is 600.
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
+	// revisionHistoryLimit is how many old ReplicaSets stay for "kubectl rollout undo". The default is 10.
+	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
 }
 
 // RolloutApplyConfiguration constructs a declarative configuration of the Rollout type for use with
@@ -67,5 +69,13 @@ func (b *RolloutApplyConfiguration) WithMinReadySeconds(value int32) *RolloutApp
 // If called multiple times, the ProgressDeadlineSeconds field is set to the value of the last call.
 func (b *RolloutApplyConfiguration) WithProgressDeadlineSeconds(value int32) *RolloutApplyConfiguration {
 	b.ProgressDeadlineSeconds = &value
+	return b
+}
+
+// WithRevisionHistoryLimit sets the RevisionHistoryLimit field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RevisionHistoryLimit field is set to the value of the last call.
+func (b *RolloutApplyConfiguration) WithRevisionHistoryLimit(value int32) *RolloutApplyConfiguration {
+	b.RevisionHistoryLimit = &value
 	return b
 }

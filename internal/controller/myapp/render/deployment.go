@@ -18,12 +18,13 @@ func (a *App) deployment(oneNode bool) *appsv1.Deployment {
 		Strategy:                a.strategy(oneNode),
 		MinReadySeconds:         value(rollout.MinReadySeconds),
 		ProgressDeadlineSeconds: optional(rollout.ProgressDeadlineSeconds),
+		RevisionHistoryLimit:    rollout.RevisionHistoryLimit,
 	}}
 	if a.Spec.Autoscale == nil {
 		d.Spec.Replicas = new(ptr.Deref(a.Spec.Replicas, 2))
 	}
 	if pod := &d.Spec.Template.Spec; oneNode {
-		a.keepTogether(pod)
+		keepTogether(pod, a.Selector)
 	} else if pod.TopologySpreadConstraints == nil {
 		for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
 			pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
@@ -57,11 +58,11 @@ func IsNone(v *intstr.IntOrString) bool { return v.String() == "0" || v.String()
 
 // keepTogether puts a pod on the node of the app's other pods. On any other, it
 // would wait for ever for a ReadWriteOnce volume.
-func (a *App) keepTogether(pod *corev1.PodSpec) {
+func keepTogether(pod *corev1.PodSpec, others *metav1.LabelSelector) {
 	if affinity := ensure(&pod.Affinity); affinity.PodAffinity == nil && affinity.PodAntiAffinity == nil {
 		affinity.PodAffinity = &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
 			TopologyKey:   corev1.LabelHostname,
-			LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{AppLabel: a.Name}},
+			LabelSelector: others,
 		}}}
 	}
 }

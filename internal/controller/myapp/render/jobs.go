@@ -6,6 +6,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -84,7 +85,8 @@ func (a *App) jobPod(role string, command, args []string, oneNode bool) corev1.P
 	}
 	pod.Containers, pod.RestartPolicy, pod.ReadinessGates = []corev1.Container{main}, corev1.RestartPolicyNever, nil
 	if oneNode {
-		a.keepTogether(pod)
+		// The pod must match the selector too, or it could not start while the app has no pods.
+		keepTogether(pod, &metav1.LabelSelector{MatchLabels: map[string]string{AppLabel: a.Name}})
 	}
 	return template
 }

@@ -59,13 +59,13 @@ func mergePod(pod *corev1.PodTemplateSpec, patch map[string]any) (merged *corev1
 	if err != nil {
 		return nil, err
 	}
-	ShiftPorts(base, 1)
-	ShiftPorts(patch, 1)
+	shiftPorts(base, 1)
+	shiftPorts(patch, 1)
 	fields, err := strategicpatch.StrategicMergeMapPatch(base, patch, pod)
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be merged into the pod template: %w", err)
 	}
-	ShiftPorts(fields, -1)
+	shiftPorts(fields, -1)
 	data, err := json.Marshal(fields)
 	if err != nil {
 		return nil, err
@@ -78,10 +78,10 @@ func mergePod(pod *corev1.PodTemplateSpec, patch map[string]any) (merged *corev1
 	return merged, err
 }
 
-// ShiftPorts moves the UDP and SCTP ports of a pod template out of the range of
+// shiftPorts moves the UDP and SCTP ports of a pod template out of the range of
 // TCP's (direction 1) and back (-1). A strategic merge knows a port by its number
 // alone, and would replace the one with the other.
-func ShiftPorts(template map[string]any, direction int64) {
+func shiftPorts(template map[string]any, direction int64) {
 	for _, container := range slices.Concat(containersIn(template, "containers"), containersIn(template, "initContainers")) {
 		for _, port := range mapsIn(container["ports"]) {
 			protocol, _ := port["protocol"].(string)

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/importer"
+	"github.com/settle-k8s/settle/internal/yamltext"
+)
+
+type importOptions struct {
+	cluster clusterFlags
+	files   fileFlags
+	adopt   bool
+	output  *choice
+}
+
+func importCommand() *cobra.Command {
+	var o importOptions
+	cmd := &cobra.Command{
+		Use:   "import (-f PATH | deployment/NAME)...",
+		Short: "Turn Deployments, and what belongs to them, into MyApps",
+		Long: `Turn Deployments, with their Services, autoscalers, budgets, Ingresses and service accounts, into MyApps
+that behave the same. All other objects pass through, so the output replaces the input. Standard error
+lists each default that was added, and why anything was left as it is.
+
+With --adopt it also marks the objects in the cluster, so that applying the output takes them over in
+place, and so that Helm, Argo CD and Flux do not delete them.`,
+		Example: `  settle import -f manifests > apps.yaml
+  settle import deployment/web --adopt | kubectl apply -f -`,
+		ValidArgsFunction: o.cluster.completeObjects,
+		RunE:              o.run,
+	}
+	cmd.Flags().BoolVar(&o.adopt, "adopt", false, "mark the objects in the cluster for adoption")
+	o.output = choiceFlag(cmd, "output", "o", "output format", "yaml", "json")
+	o.cluster.register(cmd)
+	o.cluster.registerNamespace(cmd)
+	o.files.register(cmd)
+	return cmd
+}
+
+func (o *importOptions) run(cmd *cobra.Command, args []string) error {
+	names, err := deploymentNames(args)
+	if err != nil {
+		return err
+	}
+	if (len(names) == 0) == (len(o.files.paths) == 0) {
+		return errors.New("name deployments in the cluster, as deployment/NAME, or else give -f files")
+	}
+	var c client.Client
+	namespace := o.cluster.overrides.Context.Namespace
+	if o.adopt || len(names) > 0 {
+		if c, namespace, err = o.cluster.objectClient(cmd); err != nil {
+			return err
+		}
+	}
+
+	var result *importer.Result
+	if len(names) > 0 {
+		result, err = importer.FromCluster(cmd.Context(), c, namespace, names)
+	} else if objects, readErr := o.files.read(cmd); readErr != nil {
+		return readErr
+	} else {
+		result, err = importer.FromFiles(objects, namespace)
+	}
+	if err != nil {
+		return err
+	}
+	printNotes(cmd, result.Notes)
+	if o.adopt {
+		notes, err := result.Adopt(cmd.Context(), c)
+		if printNotes(cmd, notes); err != nil {
+			return err
+		}
+	}
+	return printObjects(cmd, o.output.value, yamltext.Compact, result.Objects)
+}
+
+func deploymentNames(args []string) ([]string, error) {
+	objects, err := parseObjectNames(args)
+	var names []string
+	for _, object := range objects {
+		if kind, _, _ := strings.Cut(strings.ToLower(object.kind), "."); !slices.Contains([]string{"deploy", "deployment", "deployments"}, kind) {
+			return nil, fmt.Errorf("%s/%s is not a Deployment, and only those become MyApps", object.kind, object.name)
+		}
+		names = append(names, object.name)
+	}
+	return names, err
+}

@@ -1,0 +1,102 @@
+package importer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/offline"
+)
+
+// item is one object of the input.
+type item struct {
+	manifest.Object
+	namespace string
+	typed     client.Object     // for the kinds that can become part of an app
+	podLabels map[string]string // for workloads whose pods keep running
+	app       string            // the app that replaces it, if any
+}
+
+func (it *item) String() string { return it.GetKind() + " " + it.GetName() }
+
+// decode refuses a misspelt field, which decoding would drop.
+func (it *item) decode(schemas *manifest.Schemas) error {
+	obj, _ := offline.Scheme.New(it.GroupVersionKind())
+	switch obj.(type) {
+	case *appsv1.Deployment, *corev1.Service, *corev1.ServiceAccount, *policyv1.PodDisruptionBudget, *networkingv1.Ingress,
+		*autoscalingv2.HorizontalPodAutoscaler, *autoscalingv1.HorizontalPodAutoscaler:
+	default:
+		return nil
+	}
+	if err := schemas.Check(it.Object); err != nil {
+		return err
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(it.Desired().Object, obj); err != nil {
+		return it.Errorf("", "%v", err)
+	}
+	it.typed = obj.(client.Object)
+	return nil
+}
+
+func (inv *inventory) index(it *item) {
+	fields := it.Unstructured.Object
+	text := func(path ...string) string { s, _, _ := unstructured.NestedString(fields, path...); return s }
+	if target := text("spec", "scaleTargetRef", "name"); target != "" && cmp.Or(text("spec", "scaleTargetRef", "kind"), "Deployment") == "Deployment" {
+		id := name{namespace: it.namespace, name: target}
+		inv.byTarget[id] = append(inv.byTarget[id], it)
+	}
+	if _, isBudget := it.typed.(*policyv1.PodDisruptionBudget); isBudget {
+		inv.budgets[it.namespace] = append(inv.budgets[it.namespace], it)
+	}
+	if metav1.GetControllerOf(it) != nil && (it.GetKind() == "ReplicaSet" || it.GetKind() == "Pod" || it.GetKind() == "Job") {
+		return // Its owner stands for it.
+	}
+	for _, pod := range [][]string{{"spec"}, {"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"}} {
+		if account := cmp.Or(text(append(pod, "serviceAccountName")...), text(append(pod, "serviceAccount")...)); account != "" {
+			inv.byAccount[name{namespace: it.namespace, name: account}]++
+		}
+	}
+
+	var indexed map[string]string
+	if service, ok := it.typed.(*corev1.Service); ok {
+		indexed = service.Spec.Selector
+	} else if it.GetKind() != "Job" {
+		it.podLabels, _, _ = unstructured.NestedStringMap(fields, "spec", "template", "metadata", "labels")
+		indexed = it.podLabels
+	}
+	for key, value := range indexed {
+		inv.byLabel[label{it.namespace, key, value}] = append(inv.byLabel[label{it.namespace, key, value}], it)
+	}
+}
+
+// near returns the workloads and Services that have all of these labels, and maybe others.
+func (inv *inventory) near(namespace string, all map[string]string) []*item {
+	if len(all) == 0 {
+		return slices.DeleteFunc(slices.Clone(inv.items), func(it *item) bool { return it.namespace != namespace })
+	}
+	var fewest []*item
+	for i, key := range slices.Sorted(maps.Keys(all)) {
+		if items := inv.byLabel[label{namespace, key, all[key]}]; i == 0 || len(items) < len(fewest) {
+			fewest = items
+		}
+	}
+	return fewest
+}
+
+func selects(selector *metav1.LabelSelector, podLabels map[string]string) bool {
+	s, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && podLabels != nil && s.Matches(labels.Set(podLabels))
+}

@@ -1,0 +1,160 @@
+// Package offline validates and renders MyApps with no cluster, using the CRDs'
+// own rules and the operator's own code. It is the work behind "settle render".
+package offline
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/config"
+	"github.com/settle-k8s/settle/internal/controller/myapp"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/manifest"
+)
+
+// Scheme knows the built-in kinds, MyApp, AppClass and HTTPRoute.
+var Scheme = func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), myapp.AddToScheme(scheme)))
+	return scheme
+}()
+
+// App is a valid app, and where it was read from.
+type App struct {
+	*v1.MyApp
+	Source manifest.Object
+}
+
+// Input is the apps among some objects, and what their children depend on.
+type Input struct {
+	Apps    []App
+	Classes []v1.AppClass
+	// Others are all objects but the apps.
+	Others []manifest.Object
+
+	budgets map[string][]policyv1.PodDisruptionBudget   // by namespace
+	claims  map[[2]string]*corev1.PersistentVolumeClaim // by namespace and name
+}
+
+// Load validates the apps and classes among the objects. Those without a namespace count as in the given one, which may be "".
+func Load(objects []manifest.Object, namespace string) (*Input, error) {
+	in := &Input{}
+	schemas := manifest.NewSchemas(runtime.NewScheme(), config.CRDs("myapp")...)
+	seen := map[[3]string]manifest.Object{}
+	var errs []error
+	for _, o := range objects {
+		gvk, where := o.GroupVersionKind(), cmp.Or(o.GetNamespace(), namespace)
+		if gvk.Kind != "MyApp" {
+			in.Others = append(in.Others, o)
+		}
+		if gvk.Group != v1.SchemeGroupVersion.Group && gvk.Kind != "MyApp" {
+			errs = append(errs, in.addContext(o, where))
+			continue
+		}
+		if !schemas.Knows(gvk) {
+			errs = append(errs, o.Errorf("kind", "there is no %s in %s: write MyApp or AppClass, with apiVersion %s", gvk.Kind, o.GetAPIVersion(), v1.SchemeGroupVersion))
+			continue
+		}
+		id := [3]string{gvk.Kind, where, o.GetName()}
+		if first, twice := seen[id]; twice {
+			errs = append(errs, o.Errorf("metadata.name", "it is also at %s:%d: remove or rename one", first.File, first.Line))
+		}
+		seen[id] = o
+		switch err := schemas.Check(o); {
+		case err != nil:
+			errs = append(errs, err)
+		case gvk.Kind == "MyApp":
+			app := App{&v1.MyApp{}, o}
+			errs, in.Apps = append(errs, Admit(o, app.MyApp)), append(in.Apps, app)
+			app.Namespace = where
+		default:
+			var class v1.AppClass
+			errs = append(errs, Admit(o, &class))
+			in.Classes = append(in.Classes, class)
+		}
+	}
+	return in, errors.Join(errs...)
+}
+
+func (in *Input) addContext(o manifest.Object, namespace string) error {
+	var obj runtime.Object
+	switch o.GroupVersionKind().GroupKind().String() {
+	case "PodDisruptionBudget.policy":
+		obj = &policyv1.PodDisruptionBudget{}
+	case "PersistentVolumeClaim":
+		obj = &corev1.PersistentVolumeClaim{}
+	default:
+		return nil
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, obj); err != nil {
+		return o.Errorf("", "%v", err)
+	}
+	in.Add(namespace, obj)
+	return nil
+}
+
+// Add makes a budget, a claim or a class known, unless one of its name already is.
+func (in *Input) Add(namespace string, obj runtime.Object) {
+	if in.budgets == nil {
+		in.budgets, in.claims = map[string][]policyv1.PodDisruptionBudget{}, map[[2]string]*corev1.PersistentVolumeClaim{}
+	}
+	switch obj := obj.(type) {
+	case *policyv1.PodDisruptionBudget:
+		in.budgets[namespace] = append(in.budgets[namespace], *obj)
+	case *corev1.PersistentVolumeClaim:
+		id := [2]string{namespace, obj.Name}
+		in.claims[id] = cmp.Or(in.claims[id], obj)
+	case *v1.AppClass:
+		if i := slices.IndexFunc(in.Classes, func(c v1.AppClass) bool { return c.Name == obj.Name }); i >= 0 {
+			in.Classes[i].CreationTimestamp = obj.CreationTimestamp // The oldest default counts.
+		} else {
+			in.Classes = append(in.Classes, *obj)
+		}
+	}
+}
+
+// Prepare works out an app's pod under its class, and checks the class's rules.
+// An error is a [*render.FieldError].
+func (in *Input) Prepare(app *v1.MyApp) (*render.App, error) {
+	var settings v1.Settings
+	class := render.ClassOf(app.Spec.ClassName, in.Classes)
+	if class != nil {
+		settings = class.Spec.Settings
+	} else if app.Spec.ClassName != "" {
+		return nil, &render.FieldError{Field: "spec.className", Message: "there is no AppClass " + app.Spec.ClassName + ": add its file with -f"}
+	}
+	a, err := render.New(app, settings)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.Check(class)
+}
+
+// Surroundings returns what the input says of an app's namespace, and the claims that it lacks.
+func (in *Input) Surroundings(a *render.App) (s render.Surroundings, unknownClaims []string) {
+	for _, name := range render.Claims(&a.Pod.Spec) {
+		if claim := in.claims[[2]string{a.Namespace, name}]; claim == nil {
+			unknownClaims = append(unknownClaims, name)
+		} else if render.IsShared(claim) {
+			s.SharedClaims = append(s.SharedClaims, name)
+		}
+	}
+	s.HasBudget = slices.ContainsFunc(in.budgets[a.Namespace], func(b policyv1.PodDisruptionBudget) bool { return myapp.IsOtherBudget(a, &b) })
+	return s, unknownClaims
+}
+
+// Locate puts the file and line before an error from [Input.Prepare].
+func (app App) Locate(err error) error {
+	if field := (*render.FieldError)(nil); errors.As(err, &field) && app.Source.Unstructured != nil {
+		return app.Source.Errorf(field.Field, "%v", err)
+	}
+	return err
+}
