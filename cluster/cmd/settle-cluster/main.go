@@ -74,8 +74,9 @@ func run(args []string) error {
 		return err
 	}
 
-	// Start-up allocates several times what it keeps. Collecting less often meanwhile saves time.
-	gcPercent := debug.SetGCPercent(400)
+	// Start-up allocates several times what it keeps, so collecting less often saves time. After it,
+	// most of the heap is schemas and caches that Go's default would double.
+	tuneGC(150)
 	failed := make(chan error, 1)
 	go func() {
 		// The components are never shut down: etcd has logged every write that it acknowledged, so
@@ -84,7 +85,7 @@ func run(args []string) error {
 			Dir: dir, Nodes: *nodes, NoWorkloads: *noWorkloads, Log: log,
 			Ready: func() {
 				_ = json.NewEncoder(os.Stdout).Encode(map[string]string{"dir": dir.File(""), "kubeconfig": dir.Kubeconfig()})
-				debug.SetGCPercent(gcPercent)
+				tuneGC(60)
 			},
 		})
 	}()
@@ -93,6 +94,13 @@ func run(args []string) error {
 		return nil
 	case err := <-failed:
 		return err
+	}
+}
+
+// tuneGC gives way to GOGC.
+func tuneGC(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }
 
