@@ -24,6 +24,14 @@ type reconciler[T client.Object] struct {
 }
 
 func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	result, err := r.reconcile(ctx, req)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return reconcile.Result{}, nil // The manager is stopping, which is no fault to log or count.
+	}
+	return result, err
+}
+
+func (r *reconciler[T]) reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	p := &Pass{engine: r.engine, key: req.NamespacedName}
 	r.remember(p.key, func(m *memory) { p.memory = m })
 	defer p.finish()
