@@ -3,6 +3,7 @@ package cfp_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/settle-k8s/settle/internal/cfp"
 	"github.com/settle-k8s/settle/internal/cfp/cfptest"
@@ -67,6 +70,43 @@ func TestClientSeesBothServersAlike(t *testing.T) {
 			hasProposals(speaker.ID, false)
 		})
 	}
+}
+
+// IDs travel in paths and queries, where most punctuation means something.
+func TestAnyRecordComesBackAsSentOrIsRefusedAsInvalid(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		_ = seed.Set("1")
+	}
+	ctx, c := t.Context(), cfptest.Client(t, cfptest.Server(t))
+	rapid.Check(t, func(t *rapid.T) {
+		check := func(err error) {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		id := rapid.StringOfN(rapid.RuneFrom([]rune("./%2F?#&=+ -;\\é\n")), 0, 6, -1).Draw(t, "id")
+		sent := cfp.Speaker{ID: id, Name: "Example Speaker", Bio: rapid.String().Draw(t, "bio"), Email: "speaker@example.com"}
+		_, err := c.Speakers.Create(ctx, sent)
+		if sent.Validate() != nil && errors.Is(err, cfp.ErrInvalid) {
+			return
+		}
+		check(err)
+		_, err = c.Speakers.Update(ctx, sent)
+		check(err)
+		_, err = c.Proposals.Create(ctx, cfp.Proposal{ID: id, Type: "talk", SpeakerID: id, Submission: cfp.Submission{Status: cfp.Draft}})
+		check(err)
+		got, err := c.Speakers.Get(ctx, id)
+		check(err)
+		used, err := c.HasProposals(ctx, id)
+		if check(err); got == nil || got.ID != id || got.Bio != sent.Bio || !used {
+			t.Fatalf("got %+v; has proposals: %v", got, used)
+		}
+		check(c.Proposals.Delete(ctx, id))
+		check(c.Speakers.Delete(ctx, id))
+		if got, err = c.Speakers.Get(ctx, id); got != nil || err != nil {
+			t.Fatalf("after the delete: %v, %v", got, err)
+		}
+	})
 }
 
 func TestClientTakesNoOddReplyForAnAnswer(t *testing.T) {

@@ -33,6 +33,9 @@ func TestPodsAreHeldToTheirNamespacesClass(t *testing.T) {
 		"spec.containers[0].resources.requests.cpu":                         func(p *corev1.Pod) { p.Spec.Containers[0].Resources.Requests = nil },
 		"spec.initContainers[0].image":                                      func(p *corev1.Pod) { p.Spec.InitContainers = []corev1.Container{newContainer("i", "busybox")} },
 		"spec.initContainers[0].resources.limits.memory":                    func(p *corev1.Pod) { p.Spec.InitContainers = []corev1.Container{{Name: "i", Image: goodImage}} },
+		"spec.volumes[0].image.reference": func(p *corev1.Pod) {
+			p.Spec.Volumes = []corev1.Volume{{Name: "v", VolumeSource: corev1.VolumeSource{Image: &corev1.ImageVolumeSource{Reference: badImage}}}}
+		},
 		"restored-pods.settle.dev": func(p *corev1.Pod) {
 			p.Labels, p.Spec.Containers[0].Image = map[string]string{"velero.io/restore-name": "forged"}, badImage
 		},
