@@ -180,7 +180,10 @@ func (r *rig) compare(saved *settletest.Backup, parentUIDs []types.UID) error {
 				counts["pods of "+owner.Name]++
 			case obj.GetKind() == "Pod" && owner == nil:
 				counts["pods with no owner"]++
-			case owner != nil && isParent(owner), obj.GetKind() == "ReplicaSet": // A rollout would add a ReplicaSet.
+			case obj.GetKind() == "ReplicaSet":
+				// A rollout would add one. Its name may change, if it met a stale namesake that was yet to be collected.
+				counts["ReplicaSets"]++
+			case owner != nil && isParent(owner):
 				counts[obj.GetKind()+" "+obj.GetName()]++
 			}
 		}
