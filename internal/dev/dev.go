@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
@@ -102,7 +105,7 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 	if err := s.waiter(running).Until(running, targets, o.Timeout); err != nil {
 		return 0, err
 	}
-	s.sayReady(targets)
+	s.sayReady(running, targets)
 	if len(o.Command) > 0 {
 		return s.runCommand(running)
 	}
@@ -127,7 +130,7 @@ func (s *session) stayUp(ctx context.Context, targets []wait.Target) error {
 			if len(targets) == 0 {
 				return
 			}
-			if err := s.waiter(following).Follow(following, targets, func() { s.sayReady(targets) }); following.Err() == nil {
+			if err := s.waiter(following).Follow(following, targets, func() { s.sayReady(following, targets) }); following.Err() == nil {
 				s.fail(err)
 			}
 		})
@@ -164,7 +167,20 @@ func (s *session) runCommand(ctx context.Context) (int, error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-func (s *session) sayReady(targets []wait.Target) {
+// awaitAutoscalers gives them time for another look. One that looked before its pods ran reports a
+// failure until then, which would fail a `settle check` that comes straight after.
+func (s *session) awaitAutoscalers(ctx context.Context) {
+	kind, _ := s.client.Kinds.Preferred(schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"})
+	var targets []wait.Target
+	_ = s.client.Each(ctx, kube.Query{Kind: kind}, func(u *unstructured.Unstructured) {
+		targets = append(targets, wait.Target{Kind: kind, Namespace: u.GetNamespace(), Name: u.GetName(), Need: wait.Status})
+	})
+	quiet := wait.Waiter{Client: s.client, Judge: s.Judge, Progress: io.Discard, Report: io.Discard}
+	_ = quiet.Until(ctx, targets, 15*time.Second) // they do not gate readiness
+}
+
+func (s *session) sayReady(ctx context.Context, targets []wait.Target) {
+	s.awaitAutoscalers(ctx)
 	switch len(targets) {
 	case 0:
 	case 1:
