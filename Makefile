@@ -39,7 +39,7 @@ generate: generate-api ## Regenerate all generated files.
 generate-api: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object paths=./api/...
 	$(CONTROLLER_GEN) crd:generateEmbeddedObjectMeta=true paths=./api/... output:crd:dir=config/crd
-	go run ./hack/trimcrd config/crd/*.yaml
+	go run ./hack/trimcrd config/crd/*_*.yaml
 	for dir in internal/controller/*/; do name=$$(basename $$dir); \
 		$(CONTROLLER_GEN) rbac:roleName=settle-$$name,fileName=$$name.yaml paths=./$$dir output:rbac:dir=config/rbac || exit; \
 	done

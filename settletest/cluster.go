@@ -31,6 +31,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -52,6 +53,9 @@ type Options struct {
 	// nodes, for tests that write their children's status by hand. Garbage
 	// collection and namespace deletion still work.
 	NoWorkloads bool
+	// Kubeconfig, if set, is the path of a cluster to use in place of a new one.
+	// Tests then make namespaces and CRDs there, and [WithRules] is not available.
+	Kubeconfig string
 }
 
 // Cluster is a control plane that starts when it is first used. Share one among
@@ -61,7 +65,8 @@ type Cluster struct {
 
 	once   sync.Once
 	err    error
-	plane  *controlplane.Cluster
+	plane  *controlplane.Cluster // nil for a cluster that was there already
+	config *rest.Config
 	client client.WithWatch
 }
 
@@ -87,7 +92,7 @@ func (c *Cluster) Start() (*rest.Config, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return rest.CopyConfig(c.plane.Config), nil
+	return rest.CopyConfig(c.config), nil
 }
 
 func (c *Cluster) start() error {
@@ -101,19 +106,32 @@ func (c *Cluster) start() error {
 	if err := clientgoscheme.AddToScheme(c.options.Scheme); err != nil {
 		return err
 	}
+	err := c.connect()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if err := controlplane.InstallCRDs(ctx, c.config, append(files.CRDs, c.options.CRDs...)...); err != nil {
+		return err
+	}
+	c.client, err = client.NewWithWatch(c.config, client.Options{Scheme: c.options.Scheme, FieldOwner: "settletest"})
+	return err
+}
+
+func (c *Cluster) connect() (err error) {
+	if path := c.options.Kubeconfig; path != "" {
+		if c.config, err = clientcmd.BuildConfigFromFlags("", path); err == nil {
+			c.config.QPS = -1
+		}
+		return err
+	}
 	// The first start on a machine may have to compile the control plane.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
 	defer cancel()
-	var err error
-	if c.plane, err = controlplane.Start(ctx, controlplane.Options{Nodes: c.options.Nodes, NoWorkloads: c.options.NoWorkloads}); err != nil {
-		return err
+	if c.plane, err = controlplane.Start(ctx, controlplane.Options{Nodes: c.options.Nodes, NoWorkloads: c.options.NoWorkloads}); err == nil {
+		c.config, c.options.Kubeconfig = c.plane.Config, c.plane.Kubeconfig
 	}
-	ctx, cancel = context.WithTimeout(ctx, patience)
-	defer cancel()
-	if err := controlplane.InstallCRDs(ctx, c.plane.Config, append(files.CRDs, c.options.CRDs...)...); err != nil {
-		return err
-	}
-	c.client, err = client.NewWithWatch(c.plane.Config, client.Options{Scheme: c.options.Scheme, FieldOwner: "settletest"})
 	return err
 }
 

@@ -128,6 +128,9 @@ func (c *Controller) Log() string {
 // account returns the config of a new service account with these rights in every namespace.
 func (e *Env) account(rules []rbacv1.PolicyRule) *rest.Config {
 	e.t.Helper()
+	if e.cluster.plane == nil {
+		e.t.Fatal("WithRules needs a cluster that settletest started")
+	}
 	account := "controller-" + rand.String(5)
 	restConfig, err := e.cluster.plane.ServiceAccountConfig(e.t.Context(), "kube-system", account)
 	if err != nil {

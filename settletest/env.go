@@ -49,7 +49,7 @@ func (c *Cluster) Namespace(t testing.TB) *Env {
 			t.Logf("deleting namespace %s: %v", namespace.Name, err)
 		}
 	})
-	e := &Env{Namespace: namespace.Name, Client: c.client, Config: config, Kubeconfig: c.plane.Kubeconfig, t: t, cluster: c}
+	e := &Env{Namespace: namespace.Name, Client: c.client, Config: config, Kubeconfig: c.options.Kubeconfig, t: t, cluster: c}
 	// Pods are refused until the default service account exists.
 	e.Get("default", &corev1.ServiceAccount{})
 	return e

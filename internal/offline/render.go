@@ -95,7 +95,8 @@ func DropEmpty(value any) {
 		for key, field := range value {
 			DropEmpty(field)
 			m, isMap := field.(map[string]any)
-			if field == nil || isMap && len(m) == 0 && slices.Contains([]string{"metadata", "spec", "resources", "securityContext"}, key) {
+			if field == nil || key == "service" && field == "" && value["port"] != nil || // of a gRPC probe
+				isMap && len(m) == 0 && slices.Contains([]string{"metadata", "spec", "resources", "securityContext"}, key) {
 				delete(value, key)
 			}
 		}

@@ -52,6 +52,9 @@ func Admit(o manifest.Object, into runtime.Object) error {
 	u := o.Desired()
 	var errs []error
 	for _, err := range admissions()[u.GetKind()].admit(u) {
+		if path, rest, ok := strings.Cut(strings.TrimPrefix(err.Detail, `"`), `" `); ok && rest == "must not validate the schema (not)" {
+			err.Field, err.Detail = path, "it must be a quantity, such as 500m or 1Gi"
+		}
 		// No values: one may be a whole spec, with secrets in its env.
 		message := strings.TrimPrefix(err.Field+": ", "<nil>: ") + err.Type.String()
 		if err.Detail != "" {

@@ -71,6 +71,8 @@ func read(decoder *json.Decoder) (*yaml.Node, error) {
 		}
 		if token == '{' {
 			pairs := slices.Collect(slices.Chunk(node.Content, 2))
+			// To Kubernetes a null field is an absent one.
+			pairs = slices.DeleteFunc(pairs, func(pair []*yaml.Node) bool { return pair[1].Tag == "" && pair[1].Value == "null" })
 			rank := func(pair []*yaml.Node) uint { return uint(slices.Index(leading, pair[0].Value)) } // -1 is last
 			slices.SortStableFunc(pairs, func(a, b []*yaml.Node) int { return cmp.Compare(rank(a), rank(b)) })
 			node.Kind, node.Content = yaml.MappingNode, slices.Concat(pairs...)

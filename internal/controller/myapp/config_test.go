@@ -34,6 +34,10 @@ func TestOnlyAChangeOfContentRollsOut(t *testing.T) {
 			f.restart()
 			f.Edit(secret, func() { secret.Labels = map[string]string{"a": "b"} })
 			f.Edit(settings, func() { settings.Labels = nil })
+			d := f.deployment("web")
+			f.WaitUntil(d, "take a new baseline", func() bool {
+				return strings.Contains(d.Annotations["settle.dev/sources"], fmt.Sprintf(`"version":%q`, settings.ResourceVersion))
+			})
 		}, 1},
 		{"a ConfigMap's content", func() { f.Edit(settings, func() { settings.Data["a"] = "2" }) }, 2},
 		{"a Secret replaced while the operator is down", func() { f.operator.Stop(); f.Delete(secret); f.Create(password("hunter3")); f.restart() }, 3},

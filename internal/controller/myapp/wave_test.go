@@ -1,0 +1,58 @@
+package myapp
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"pgregory.net/rapid"
+)
+
+// Apps move when the stored wave lets them, finish in any order, and the class changes at any time.
+func TestAWaveNeverExceedsItsLimitOrSpreadsABadChange(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.IntRange(1, 4).Draw(t, "limit")
+		apps := make([]appState, rapid.IntRange(1, 12).Draw(t, "apps"))
+		for i := range apps {
+			apps[i] = appState{name: fmt.Sprintf("%02d", i), pin: "good", health: ready}
+		}
+		target := "good"
+		var wave []member
+		step := func() { wave = plan(slices.Clone(apps), wave, target, new(intstr.FromInt(limit))).wave }
+		advance := func(app *appState) {
+			switch {
+			case app.pin != target && slices.ContainsFunc(wave, func(m member) bool { return m.Name == app.name }):
+				app.pin, app.health = target, rolling
+			case app.health == rolling && app.pin[0] == 'b':
+				app.health = stalled
+			case app.health == rolling:
+				app.health = ready
+			}
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"class": func(t *rapid.T) {
+				target = rapid.SampledFrom([]string{"good", "good2", "bad", "bad2"}).Draw(t, "target")
+				step()
+			},
+			"plan":   func(*rapid.T) { step() },
+			"an app": func(t *rapid.T) { advance(&apps[rapid.IntRange(0, len(apps)-1).Draw(t, "app")]) },
+			"": func(t *rapid.T) {
+				if down := slices.DeleteFunc(slices.Clone(apps), func(a appState) bool { return a.health == ready }); len(down) > limit {
+					t.Fatalf("%v are not ready, with a limit of %d", down, limit)
+				}
+			},
+		})
+
+		target = "good"
+		for range 3 * (len(apps) + 1) {
+			step()
+			for i := range apps {
+				advance(&apps[i])
+			}
+		}
+		if step(); len(wave) > 0 || slices.ContainsFunc(apps, func(a appState) bool { return a.pin != target || a.health != ready }) {
+			t.Fatalf("after a revert: wave %v, apps %v", wave, apps)
+		}
+	})
+}

@@ -1,0 +1,172 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/offline"
+	"github.com/settle-k8s/settle/internal/yamltext"
+)
+
+// tester is what testing.T and rapid.T share.
+type tester interface {
+	Helper()
+	Fatal(...any)
+	Errorf(string, ...any)
+}
+
+func check(t tester, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// roundTrip imports, prints, reads and renders, and checks that all that
+// the originals said is still said. It returns the printed text and the number of apps.
+func roundTrip(t tester, originals []manifest.Object) (text string, result *Result, apps int) {
+	t.Helper()
+	result, err := FromFiles(originals, "")
+	check(t, err)
+	var documents []string
+	for _, obj := range result.Objects {
+		data, err := yamltext.Compact(obj)
+		check(t, err)
+		documents = append(documents, string(data))
+	}
+	text = strings.Join(documents, "---\n")
+	printed, err := manifest.Parse("output", []byte(text))
+	check(t, err)
+	input, err := offline.Load(printed, "")
+	check(t, err)
+	after, _, err := input.Render()
+	check(t, err)
+	for _, other := range input.Others {
+		after = append(after, other.Unstructured)
+	}
+
+	var before []*unstructured.Unstructured
+	for _, o := range originals {
+		before = append(before, o.Desired())
+	}
+	for _, was := range before {
+		same := slices.DeleteFunc(slices.Clone(after), func(u *unstructured.Unstructured) bool {
+			return u.GetKind() != was.GetKind() || u.GetName() != was.GetName()
+		})
+		if len(same) != 1 {
+			t.Fatal(fmt.Sprintf("there are %d of %s %s in\n%s", len(same), was.GetKind(), was.GetName(), text))
+		}
+		old, now := facts(t, was, before), facts(t, same[0], after)
+		for _, fact := range slices.Sorted(maps.Keys(old)) {
+			if old[fact] != now[fact] {
+				t.Errorf("%s %s: %s was %s and is %q, in\n%s", was.GetKind(), was.GetName(), fact, old[fact], now[fact], text)
+			}
+		}
+		for fact := range now {
+			if _, had := old[fact]; !had && strings.Contains(fact, "ecurityContext") {
+				t.Errorf("%s %s: security was tightened by %s", was.GetKind(), was.GetName(), fact)
+			}
+		}
+	}
+	return text, result, len(input.Apps)
+}
+
+// facts flattens what an object means into paths and values. It resolves what
+// may be spelled in several ways: volume names, target ports and quantities.
+func facts(t tester, u *unstructured.Unstructured, all []*unstructured.Unstructured) map[string]string {
+	out := map[string]string{}
+	obj, err := offline.Scheme.New(u.GroupVersionKind())
+	if err != nil {
+		flatten("", u.Object, out)
+		return out
+	}
+	check(t, runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, obj))
+	switch obj := obj.(type) {
+	case *appsv1.Deployment:
+		pod := &obj.Spec.Template.Spec
+		for _, c := range slices.Concat(pod.InitContainers, pod.Containers) {
+			out["order"] += c.Name + " "
+			for _, env := range c.Env {
+				out["order of env"] += env.Name + " "
+			}
+			for i, m := range c.VolumeMounts {
+				source, _ := json.Marshal(pod.Volumes[slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == m.Name })].VolumeSource)
+				c.VolumeMounts[i].Name = string(source)
+			}
+			if c.ImagePullPolicy == corev1.PullIfNotPresent && strings.Contains(c.Image, ":") && !strings.HasSuffix(c.Image, ":latest") {
+				defer delete(out, ".spec.template.spec.containers["+c.Name+"].imagePullPolicy")
+			}
+		}
+		reset(&pod.RestartPolicy, corev1.RestartPolicyAlways)
+		pod.Volumes, pod.ServiceAccountName = nil, cmp.Or(pod.ServiceAccountName, "default")
+		if !slices.ContainsFunc(all, func(u *unstructured.Unstructured) bool { return u.GetKind() == "HorizontalPodAutoscaler" }) {
+			obj.Spec.Replicas = cmp.Or(obj.Spec.Replicas, new(int32(1)))
+		}
+	case *corev1.Service:
+		for i := range obj.Spec.Ports {
+			obj.Spec.Ports[i].TargetPort = targetOf(t, obj, obj.Spec.Ports[i], all)
+		}
+	case *corev1.ServiceAccount:
+		obj.AutomountServiceAccountToken = cmp.Or(obj.AutomountServiceAccountToken, new(true))
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	check(t, err)
+	delete(fields, "status")
+	flatten("", fields, out)
+	maps.DeleteFunc(out, func(path, value string) bool {
+		return strings.HasSuffix(path, "Probe.periodSeconds") && value == "10" || strings.HasSuffix(path, ".protocol") && value == "TCP"
+	})
+	return out
+}
+
+func targetOf(t tester, s *corev1.Service, port corev1.ServicePort, all []*unstructured.Unstructured) intstr.IntOrString {
+	for _, u := range all {
+		if u.GetKind() != "Deployment" {
+			continue
+		}
+		var d appsv1.Deployment
+		check(t, runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &d))
+		for _, c := range d.Spec.Template.Spec.Containers {
+			for _, p := range c.Ports {
+				if p.Name != "" && p.Name == port.TargetPort.StrVal && selects(&metav1.LabelSelector{MatchLabels: s.Spec.Selector}, d.Spec.Template.Labels) {
+					return intstr.FromInt32(p.ContainerPort)
+				}
+			}
+		}
+	}
+	return cmp.Or(port.TargetPort, intstr.FromInt32(port.Port))
+}
+
+func flatten(path string, value any, out map[string]string) {
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		for key, field := range value {
+			flatten(path+"."+key, field, out)
+		}
+	case []any:
+		for i, item := range value {
+			key := fmt.Sprint(i)
+			if m, ok := item.(map[string]any); ok && m["containerPort"] != nil {
+				key = fmt.Sprint(m["containerPort"], cmp.Or[any](m["protocol"], "TCP"))
+			} else if ok {
+				key = fmt.Sprint(cmp.Or[any](m["mountPath"], m["port"], m["name"], i))
+			}
+			flatten(path+"["+key+"]", item, out)
+		}
+	default:
+		out[path] = fmt.Sprint(value)
+	}
+}
