@@ -8,6 +8,8 @@ LDFLAGS := -s -w
 BIN := $(CURDIR)/bin
 TOOLS ?= $(BIN)/tools
 CONTROLLER_GEN := $(TOOLS)/controller-gen
+APIDIFF := $(TOOLS)/apidiff
+MODULES := . cluster examples/site
 GOTESTSUM := $(TOOLS)/gotestsum
 export SETTLE_CLUSTER ?= $(BIN)/settle-cluster
 
@@ -29,20 +31,40 @@ demo: build ## Run examples/shop on a local control plane.
 
 .PHONY: test
 test: $(SETTLE_CLUSTER) $(GOTESTSUM) ## Run the tests against a real control plane.
-	$(GOTESTSUM) --format pkgname -- -p 2 -timeout 20m ./...
-	cd cluster && $(GOTESTSUM) --format pkgname -- -p 1 -timeout 10m ./...
+	@# The tests mostly wait for servers, so more of them run at once than there are cores.
+	for module in $(MODULES); do (cd $$module && $(GOTESTSUM) --format pkgname -- -p 2 -parallel 4 -vet off -timeout 20m ./...) || exit; done
+
+.PHONY: lint
+lint: ## Run go vet and golangci-lint on all code.
+	for module in $(MODULES); do (cd $$module && go vet -tags e2e ./... && golangci-lint run --config $(CURDIR)/.golangci.yml) || exit; done
+
+.PHONY: check-generated
+check-generated: generate ## Fail if generated files are not current.
+	@test -z "$$(git status --porcelain)" || { git status --short; echo "Run make generate, and commit the result." >&2; exit 1; }
+
+.PHONY: check-release
+check-release: $(APIDIFF) ## Check the Go API, the CRDs and the rendered children against the last release.
+	APIDIFF=$(APIDIFF) hack/check-release
 
 .PHONY: generate
-generate: generate-api ## Regenerate all generated files.
+generate: generate-api generate-docs ## Regenerate all generated files.
 
 .PHONY: generate-api
 generate-api: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object paths=./api/...
 	$(CONTROLLER_GEN) crd:generateEmbeddedObjectMeta=true paths=./api/... output:crd:dir=config/crd
+	cd examples/site && $(CONTROLLER_GEN) object crd rbac:roleName=site paths=./... output:dir=config output:object:dir=api/v1
 	go run ./hack/trimcrd config/crd/*_*.yaml
 	for dir in internal/controller/*/; do name=$$(basename $$dir); \
 		$(CONTROLLER_GEN) rbac:roleName=settle-$$name,fileName=$$name.yaml paths=./$$dir output:rbac:dir=config/rbac || exit; \
 	done
+
+.PHONY: generate-docs
+generate-docs: generate-api
+	go run ./hack/reference >docs/reference.md
+
+$(APIDIFF):
+	GOBIN=$(TOOLS) go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 $(CONTROLLER_GEN):
 	GOBIN=$(TOOLS) go install sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0

@@ -146,7 +146,7 @@ func (b *Builder[T]) Run(fn Func[T]) error {
 	if err != nil {
 		return fmt.Errorf("adding the %s controller: %w", e.name, err)
 	}
-	for _, s := range append([]source.Source{e}, b.sources...) {
+	for _, s := range append([]source.Source{ownSource{e}}, b.sources...) {
 		if err := c.Watch(s); err != nil {
 			return fmt.Errorf("adding a watch to the %s controller: %w", e.name, err)
 		}

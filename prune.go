@@ -31,7 +31,7 @@ func (p *Pass) prune(ctx context.Context) error {
 		if obj.GetDeletionTimestamp() != nil {
 			continue
 		}
-		// A parent that is out of date may not want what its newer self has just been given.
+		// If the parent was deleted with its children orphaned, they are to stay.
 		if err := p.checkParent(ctx); err != nil {
 			return err
 		}

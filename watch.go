@@ -26,17 +26,20 @@ const (
 	lateSyncTimeout = 30 * time.Second
 )
 
-// Start makes the engine a source of its controller.
-func (e *engine) Start(ctx context.Context, q workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+// ownSource is the engine as a source of its controller. As methods of the
+// engine, these would show in the API of Pass.
+type ownSource struct{ *engine }
+
+func (e ownSource) Start(ctx context.Context, q workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	e.lifetime, e.queue = ctx, q.(priorityqueue.PriorityQueue[reconcile.Request])
 	context.AfterFunc(ctx, e.dropMetrics)
 	return nil
 }
 
-func (e *engine) String() string { return e.parent.gvk.Kind + " and its children" }
+func (e ownSource) String() string { return e.parent.gvk.Kind + " and its children" }
 
 // WaitForSync holds the workers back until every parent and child has been seen.
-func (e *engine) WaitForSync(ctx context.Context) error {
+func (e ownSource) WaitForSync(ctx context.Context) error {
 	// A child's events cannot be handled before the scope of the parent's kind is known.
 	if _, err := e.watch(e.parent); err != nil {
 		if err := e.awaitSync(ctx, e.parent); err != nil || ctx.Err() != nil {

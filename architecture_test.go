@@ -1,0 +1,73 @@
+package settle_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// With this, whatever our controllers can do, a user's can.
+func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
+	const module = "github.com/settle-k8s/settle"
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}}/ {{join .Imports "/ "}}/`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// For packages that match a key, the packages of this module that they may import.
+	allowed := map[string]string{
+		`^/$`:                    `^$`,
+		`^/api/`:                 `^$`,
+		`^/client/`:              `^/(api|client)/`,
+		`^/settletest/`:          `^/internal/controlplane/$`,
+		`^/internal/controller/`: `^/$|^/(api|client|internal/controller|internal/cfp)/`,
+		`^/internal/`:            `^/$|^/(api|client|config|internal|settletest)/`,
+	}
+	for line := range strings.Lines(string(out)) {
+		packages := strings.Fields(line)
+		from := strings.TrimPrefix(packages[0], module)
+		for _, imported := range packages[1:] {
+			to, ours := strings.CutPrefix(imported, module)
+			for pattern, may := range allowed {
+				if ours && regexp.MustCompile(pattern).MatchString(from) && !regexp.MustCompile(may).MatchString(to) {
+					t.Errorf("%s must not import %s", from, to)
+				}
+			}
+		}
+	}
+}
+
+func TestTheDocsNameTestsAndFilesThatExist(t *testing.T) {
+	t.Parallel()
+	var code strings.Builder
+	if err := filepath.WalkDir(".", func(path string, _ os.DirEntry, err error) error {
+		if strings.HasSuffix(path, "_test.go") {
+			var data []byte
+			data, err = os.ReadFile(path)
+			code.Write(data)
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile("`(Test[A-Z]\\w+)`").FindAllSubmatch(text, -1) {
+			if !strings.Contains(code.String(), "func "+string(match[1])) {
+				t.Errorf("%s names %s, and no test's name starts with that", page, match[1])
+			}
+		}
+		for _, match := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllSubmatch(regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAll(text, nil), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(match[1]))); err != nil {
+				t.Errorf("%s has a dead link: %v", page, err)
+			}
+		}
+	}
+}
