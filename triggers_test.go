@@ -239,3 +239,17 @@ func TestGuarantee13ACacheThatCannotSyncNamesItsCause(t *testing.T) {
 		return nil
 	})
 }
+
+func TestAnUpdateCutsBackOffShort(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	runWith(env, withOptions(settle.Options{MinBackoff: time.Hour, MaxBackoff: time.Hour}), func(_ context.Context, _ *settle.Pass, w *Widget) error {
+		_, err := strconv.Atoi(w.Spec.Value)
+		return err
+	})
+	w := widget("w", "not a number")
+	env.Create(w)
+	env.WaitCondition(w, "Ready", "False", "Error")
+	set(env, w, "1")
+	env.WaitReady(w)
+}

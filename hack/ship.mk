@@ -27,3 +27,7 @@ e2e: ## Test on the cluster that KUBECONFIG names, with real pods. It needs SETT
 .PHONY: e2e-local
 e2e-local: ## Run make e2e on a cluster of its own, with real containers and no Docker. Debian, as root.
 	hack/e2e-local
+
+.PHONY: test-docs
+test-docs: build ## Run the commands in the README and the docs.
+	go test -tags e2e -count 1 -timeout 20m -parallel 2 ./test/docs

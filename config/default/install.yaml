@@ -43,9 +43,10 @@ rules:
 - {"apiGroups":[""],"resources":["serviceaccounts","services"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["apps"],"resources":["deployments"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["apps"],"resources":["replicasets"],"verbs":["list"]}
-- {"apiGroups":["apps.settle.dev"],"resources":["appclasses","myapps"],"verbs":["get","list","watch"]}
+- {"apiGroups":["apps.settle.dev"],"resources":["appclasses"],"verbs":["get","list","watch"]}
 - {"apiGroups":["apps.settle.dev"],"resources":["appclasses/finalizers","myapps/finalizers"],"verbs":["update"]}
 - {"apiGroups":["apps.settle.dev"],"resources":["appclasses/status","myapps/status"],"verbs":["patch"]}
+- {"apiGroups":["apps.settle.dev"],"resources":["myapps"],"verbs":["get","list","patch","watch"]}
 - {"apiGroups":["autoscaling"],"resources":["horizontalpodautoscalers"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["batch"],"resources":["cronjobs","jobs"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["events.k8s.io"],"resources":["events"],"verbs":["create","patch"]}

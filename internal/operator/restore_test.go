@@ -75,10 +75,7 @@ func TestANamespaceIsRestoredInAnyOrder(t *testing.T) {
 			r.installWebhooks()
 			r.Create(slices.Concat(references(), parents())...)
 			r.awaitReady()
-			// The count of such changes lives on the Deployment. One that the operator makes anew starts again.
-			if !tc.operatorFirst && !tc.staleOwners {
-				r.changeSettings()
-			}
+			r.changeSettings() // A Deployment that the operator makes anew must not count from zero.
 			template := r.deployment().Spec.Template
 			saved, refill := r.Backup(), r.saveCFP()
 
@@ -98,9 +95,8 @@ func TestANamespaceIsRestoredInAnyOrder(t *testing.T) {
 					stop = r.start()
 				}
 				for _, err := range r.Restore(backup) {
-					// Kubernetes refuses a copy of any pod that spreads by matchLabelKeys, and one whose
-					// service account it has just collected. The ReplicaSet makes others.
-					if refusal(err, "matchLabelKeys") != nil && (!tc.staleOwners || refusal(err, "service account") != nil) {
+					// Kubernetes refuses a pod whose service account it has just collected. The ReplicaSet makes another.
+					if !tc.staleOwners || refusal(err, "service account") != nil {
 						t.Errorf("seed %d: %v", seed, err)
 					}
 				}

@@ -72,6 +72,9 @@ spec:
         - {name: webhook, containerPort: 9443}
         readinessProbe: {httpGet: {path: /readyz, port: probes}, periodSeconds: 2, timeoutSeconds: 2}
         livenessProbe: {httpGet: {path: /healthz, port: probes}, periodSeconds: 20, timeoutSeconds: 5}
+        {{- if and $webhook (eq .Values.webhook.podFailurePolicy "Fail") }}
+        lifecycle: {preStop: {sleep: {seconds: 2}}} # until the API server no longer calls this pod
+        {{- end }}
         resources: {{ toJson .Values.resources }}
         {{- if or $token $certificate }}
         volumeMounts:

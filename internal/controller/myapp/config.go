@@ -22,6 +22,7 @@ const (
 	// sourcesAnnotation, on the Deployment, maps KIND/NAME to a sourceRecord.
 	sourcesAnnotation = "settle.dev/sources"
 	// CounterAnnotation, on the pod template, counts the changes to those sources.
+	// The app has a copy, for a restore that brings it back before its Deployment.
 	CounterAnnotation = "settle.dev/config-changes"
 )
 
@@ -38,7 +39,7 @@ type sourceRecord struct {
 // records. missing is a waiting error for the first required source that is not there.
 func (c *controller) trackConfig(ctx context.Context, pass *settle.Pass, a *render.App, d, live *appsv1.Deployment) (missing, err error) {
 	before, now := map[string]sourceRecord{}, map[string]sourceRecord{}
-	counter := 0
+	counter, _ := strconv.Atoi(a.Annotations[CounterAnnotation])
 	if live != nil {
 		// What cannot be read gives a new baseline.
 		_ = json.Unmarshal([]byte(live.Annotations[sourcesAnnotation]), &before)
@@ -81,6 +82,19 @@ func (c *controller) trackConfig(ctx context.Context, pass *settle.Pass, a *rend
 		metav1.SetMetaDataAnnotation(&d.ObjectMeta, sourcesAnnotation, string(encoded))
 	}
 	return missing, nil
+}
+
+// keepCounter copies the counter of the applied Deployment to the app.
+func (c *controller) keepCounter(ctx context.Context, a *render.App, d *appsv1.Deployment) error {
+	counter := d.Spec.Template.Annotations[CounterAnnotation]
+	if counter == a.Annotations[CounterAnnotation] || counter == "" {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:%q}}}`, a.UID, CounterAnnotation, counter)
+	if err := c.client.Patch(ctx, a.DeepCopy(), client.RawPatch(types.MergePatchType, patch), client.FieldOwner(render.Controller)); err != nil {
+		return fmt.Errorf("annotating the app: %w", err)
+	}
+	return nil
 }
 
 // observe returns a source's present record. It reads the content only if the version is not old's.

@@ -57,6 +57,9 @@ func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.M
 	if err := apply(ctx, pass, children.All()...); err != nil {
 		return err
 	}
+	if err := c.keepCounter(ctx, a, children.Deployment); err != nil {
+		return err
+	}
 	return c.reportRollout(ctx, pass, a, missing)
 }
 

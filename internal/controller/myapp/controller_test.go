@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -241,4 +242,20 @@ func TestWhatAChildCouldNotTakeIsRefusedAtApply(t *testing.T) {
 		app := &v1.MyApp{ObjectMeta: metav1.ObjectMeta{Name: c.name, Namespace: env.Namespace}, Spec: parse[v1.MyAppSpec](`{image: x, ` + c.spec + `}`)}
 		contains(t, fmt.Sprint(env.Client.Create(t.Context(), app, client.DryRunAll)), c.want)
 	}
+}
+
+func TestABudgetLimitsEvictionsButNotRollouts(t *testing.T) {
+	f := start(t)
+	app := f.ready("web", `image: "web:1", replicas: 3`)
+	old := f.pods("web", render.RoleApp)
+	f.change(app, `image: "web:sim-unready", replicas: 3, rollout: {maxSurge: 0, maxUnavailable: 2}`)
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: named("web")}
+	f.WaitUntil(budget, "see the rollout take two pods, though it allows one", func() bool { return budget.Status.CurrentHealthy == 1 })
+	refused := 0
+	for _, pod := range old {
+		if apierrors.IsTooManyRequests(f.Client.SubResource("eviction").Create(t.Context(), &pod, &policyv1.Eviction{})) {
+			refused++
+		}
+	}
+	equal(t, "evictions refused", 1, refused)
 }

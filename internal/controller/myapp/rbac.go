@@ -1,6 +1,7 @@
 package myapp
 
 // +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps;appclasses,verbs=get;list;watch
+// +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps,verbs=patch
 // +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps/status;appclasses/status,verbs=patch
 // +kubebuilder:rbac:groups=apps.settle.dev,resources=myapps/finalizers;appclasses/finalizers,verbs=update
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch;delete

@@ -48,7 +48,6 @@ rules:
   - apps.settle.dev
   resources:
   - appclasses
-  - myapps
   verbs:
   - get
   - list
@@ -67,6 +66,15 @@ rules:
   - myapps/status
   verbs:
   - patch
+- apiGroups:
+  - apps.settle.dev
+  resources:
+  - myapps
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - autoscaling
   resources:

@@ -26,11 +26,10 @@ func (a *App) deployment(oneNode bool) *appsv1.Deployment {
 	if pod := &d.Spec.Template.Spec; oneNode {
 		keepTogether(pod, a.Selector)
 	} else if pod.TopologySpreadConstraints == nil {
+		// Without matchLabelKeys: the API server refuses to restore a pod that has them.
 		for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
 			pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
 				MaxSkew: 1, TopologyKey: key, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: a.Selector,
-				// Old pods, which are about to go, must not push the new ones together.
-				MatchLabelKeys: []string{appsv1.DefaultDeploymentUniqueLabelKey},
 			})
 		}
 	}
