@@ -75,7 +75,11 @@ func TestANamespaceIsRestoredInAnyOrder(t *testing.T) {
 			r.installWebhooks()
 			r.Create(slices.Concat(references(), parents())...)
 			r.awaitReady()
-			r.changeSettings() // A Deployment that the operator makes anew must not count from zero.
+			// A Deployment that the operator makes anew must not count from zero. With stale
+			// owners the first ReplicaSet would be collected, and rightly not made again.
+			if !tc.staleOwners {
+				r.changeSettings()
+			}
 			template := r.deployment().Spec.Template
 			saved, refill := r.Backup(), r.saveCFP()
 
