@@ -118,13 +118,17 @@ func (p *Pass) sumUpChildren() error {
 	var waiting []string
 	for _, key := range p.applied {
 		var obj client.Object
-		p.withChild(key, func(c *child) { obj = c.obj })
+		var readyAt uint64
+		p.withChild(key, func(c *child) { obj, readyAt = c.obj, c.readyAt })
 		state, message := kstatus.NotFoundStatus, ""
-		if obj != nil {
+		if obj != nil && readyAt != 0 && readyAt == versionOf(obj) && obj.GetDeletionTimestamp() == nil {
+			continue
+		} else if obj != nil {
 			state, message = readiness(key.kind, obj)
 		}
 		switch state {
 		case kstatus.CurrentStatus:
+			p.withChild(key, func(c *child) { c.readyAt = versionOf(obj) })
 		case kstatus.FailedStatus:
 			return Stalled(reasonChildFailed, "%s failed: %s", key, message)
 		default:

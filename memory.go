@@ -42,6 +42,7 @@ type child struct {
 	unsure   bool      // a write is under way, or its outcome is unknown
 	deleting types.UID // this one is deleted, whatever late events say
 	applied  applied
+	readyAt  uint64 // a version that kstatus found ready
 }
 
 // remember calls fn with the parent's memory, locked.

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -63,7 +64,7 @@ func (c change) statusOnly() bool {
 	return a != nil && b != nil && a.GetUID() == b.GetUID() &&
 		a.GetGeneration() > 0 && a.GetGeneration() == b.GetGeneration() &&
 		a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()) &&
-		len(a.GetOwnerReferences()) == len(b.GetOwnerReferences()) &&
+		reflect.DeepEqual(a.GetOwnerReferences(), b.GetOwnerReferences()) &&
 		slices.Equal(a.GetFinalizers(), b.GetFinalizers()) &&
 		maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations())
 }
@@ -93,11 +94,17 @@ func (e *engine) childEvents(k *kind) toolscache.ResourceEventHandler {
 			e.enqueue(was, 0, 0)
 		}
 		if has {
-			e.remember(is, func(m *memory) { m.child(key).saw(c.after, versionOf(c.after), false) })
 			var delay time.Duration
-			if c.statusOnly() {
-				delay = progressDelay
-			}
+			e.remember(is, func(m *memory) {
+				known := m.child(key)
+				known.saw(c.after, versionOf(c.after), false)
+				if c.statusOnly() {
+					delay = progressDelay
+					if known.applied.version == versionOf(c.before) { // It still matches, so no pass need compare it.
+						known.applied.version = versionOf(c.after)
+					}
+				}
+			})
 			e.enqueue(is, c.priority, delay)
 		}
 	})
