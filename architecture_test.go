@@ -22,7 +22,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		`^/$`:                    `^$`,
 		`^/api/`:                 `^$`,
 		`^/client/`:              `^/(api|client)/`,
-		`^/settletest/`:          `^/internal/controlplane/$`,
+		`^/settletest/`:          `^/internal/(backup|controlplane|shake)/$`,
 		`^/internal/controller/`: `^/$|^/(api|client|internal/controller|internal/cfp)/`,
 		`^/internal/`:            `^/$|^/(api|client|config|internal|settletest)/`,
 	}

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/backup"
 )
 
 // Backup is a saved namespace. To test that a controller survives a restore: call [Env.Backup],
@@ -26,28 +26,11 @@ type Backup struct {
 	StaleOwners bool
 }
 
-var restoredFirst = []string{"PersistentVolumeClaim", "ServiceAccount", "Secret", "ConfigMap", "LimitRange", "Pod", "ReplicaSet", "Endpoints", "Service"}
-
 // Backup saves the namespace's objects. Like Velero, it leaves out events,
 // objects that are being deleted, and pods and Jobs that have finished.
 func (e *Env) Backup() *Backup {
 	e.t.Helper()
-	objects := slices.DeleteFunc(e.objects(e.kinds()), func(obj *unstructured.Unstructured) bool {
-		phase, _, _ := unstructured.NestedString(obj.Object, "status", "phase")
-		completed, _, _ := unstructured.NestedString(obj.Object, "status", "completionTime")
-		return obj.GetDeletionTimestamp() != nil ||
-			is(obj, "", "Pod") && (phase == "Succeeded" || phase == "Failed") || is(obj, "batch", "Job") && completed != ""
-	})
-	rank := func(obj *unstructured.Unstructured) int {
-		if i := slices.Index(restoredFirst, obj.GetKind()); i >= 0 {
-			return i
-		}
-		return len(restoredFirst)
-	}
-	slices.SortFunc(objects, func(a, b *unstructured.Unstructured) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.GetKind(), b.GetKind()), cmp.Compare(a.GetName(), b.GetName()))
-	})
-	return &Backup{Objects: objects}
+	return &Backup{Objects: backup.Select(e.objects(e.kinds()))}
 }
 
 // Shuffle puts the objects in an order that depends only on the seed and on their order now.
@@ -79,80 +62,7 @@ func (e *Env) Wipe() {
 // is tried again after the others. Restore returns the refusals that remain, for which Velero
 // would report a partial failure.
 func (e *Env) Restore(b *Backup) (refusals []error) {
-	for pending := b.Objects; ; {
-		var refused []*unstructured.Unstructured
-		refusals = nil
-		for _, saved := range pending {
-			if err := e.restore(forRestore(saved, b.StaleOwners)); err != nil {
-				refused, refusals = append(refused, saved), append(refusals, err)
-			}
-		}
-		if len(refused) == len(pending) {
-			return refusals
-		}
-		pending = refused
-	}
-}
-
-func (e *Env) restore(obj *unstructured.Unstructured) error {
-	managers := obj.GetManagedFields()
-	if err := e.Client.Create(e.t.Context(), obj); apierrors.IsAlreadyExists(err) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("restoring %s %s: %w", obj.GetKind(), obj.GetName(), err)
-	}
-	// The create made us a manager of every field. Velero undoes that in a second write.
-	created := obj.DeepCopy()
-	obj.SetManagedFields(managers)
-	return client.IgnoreNotFound(e.Client.Patch(e.t.Context(), obj, client.MergeFrom(created)))
-}
-
-// forRestore returns a copy without what was particular to the old cluster.
-func forRestore(saved *unstructured.Unstructured, staleOwners bool) *unstructured.Unstructured {
-	obj := saved.DeepCopy()
-	drop := func(path ...string) { unstructured.RemoveNestedField(obj.Object, path...) }
-	drop("status")
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "generateName"} {
-		drop("metadata", field)
-	}
-	if !staleOwners {
-		drop("metadata", "ownerReferences")
-	}
-	for _, label := range []string{"velero.io/backup-name", "velero.io/restore-name"} {
-		_ = unstructured.SetNestedField(obj.Object, "settletest", "metadata", "labels", label) // metadata is always a map.
-	}
-
-	switch {
-	case is(obj, "", "Pod"):
-		drop("spec", "nodeName")
-		drop("spec", "priority")
-	case is(obj, "", "Service"):
-		if ip, _, _ := unstructured.NestedString(obj.Object, "spec", "clusterIP"); ip != "None" {
-			drop("spec", "clusterIP")
-			drop("spec", "clusterIPs")
-		}
-		drop("spec", "healthCheckNodePort")
-		ports, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "ports")
-		list, _ := ports.([]any)
-		for _, port := range list {
-			delete(port.(map[string]any), "nodePort")
-		}
-	case is(obj, "", "PersistentVolumeClaim"): // It gets a new volume.
-		drop("spec", "volumeName")
-		for _, annotation := range []string{"pv.kubernetes.io/bind-completed", "pv.kubernetes.io/bound-by-controller", "volume.kubernetes.io/selected-node"} {
-			drop("metadata", "annotations", annotation)
-		}
-	case is(obj, "batch", "Job"):
-		for _, label := range []string{"controller-uid", "batch.kubernetes.io/controller-uid"} {
-			drop("spec", "selector", "matchLabels", label)
-			drop("spec", "template", "metadata", "labels", label)
-		}
-	}
-	return obj
-}
-
-func is(obj *unstructured.Unstructured, group, kind string) bool {
-	return obj.GroupVersionKind().GroupKind() == schema.GroupKind{Group: group, Kind: kind}
+	return backup.Restore(e.t.Context(), e.Client, b.Objects, b.StaleOwners)
 }
 
 // kinds returns the namespaced kinds that can be saved and made again.
@@ -186,8 +96,7 @@ func (e *Env) objects(kinds []schema.GroupVersionKind) (objects []*unstructured.
 			e.t.Fatalf("listing each %s: %v", kind.Kind, err)
 		}
 		for _, obj := range list.Items {
-			builtIn := is(&obj, "", "ServiceAccount") && obj.GetName() == "default" || is(&obj, "", "ConfigMap") && obj.GetName() == "kube-root-ca.crt"
-			if !builtIn {
+			if !backup.BuiltIn(&obj) {
 				objects = append(objects, &obj)
 			}
 		}

@@ -27,6 +27,7 @@ func commands() []*cobra.Command {
 		checkCommand(),
 		treeCommand(),
 		waitCommand(),
+		shakeCommand(),
 		versionCommand(),
 	}
 }

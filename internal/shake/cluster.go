@@ -1,0 +1,249 @@
+package shake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/backup"
+	"github.com/settle-k8s/settle/internal/controlplane"
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/manifest"
+)
+
+const (
+	fieldManager = "settle-shake"
+	// ownWorkLimit bounds the waits that depend on the cluster and not on the controller.
+	ownWorkLimit = 3 * time.Minute
+)
+
+// unobserved kinds belong to the cluster: they are neither compared nor reset.
+var unobserved = []string{
+	"node", "lease.coordination.k8s.io", "csinode.storage.k8s.io", "ipaddress.networking.k8s.io", "servicecidr.networking.k8s.io",
+	"customresourcedefinition.apiextensions.k8s.io", "apiservice.apiregistration.k8s.io",
+	"flowschema.flowcontrol.apiserver.k8s.io", "prioritylevelconfiguration.flowcontrol.apiserver.k8s.io",
+}
+
+// cluster is the control plane that all runs share.
+type cluster struct {
+	*controlplane.Cluster
+	api      *kube.Client
+	client   client.Client
+	kinds    map[string]kube.Kind // by kube.Name
+	names    map[schema.GroupResource]string
+	observer *observer
+	// fixtures are the objects that are there before every run.
+	fixtures map[objectID]*unstructured.Unstructured
+}
+
+func startCluster(ctx context.Context, o Options, phases []*phase) (*cluster, error) {
+	var definitions []manifest.Object
+	for _, object := range o.Setup {
+		if isCRD(object.Unstructured) {
+			object, err := wired(object)
+			if err != nil {
+				return nil, err
+			}
+			definitions = append(definitions, object)
+		}
+	}
+	crds, err := manifest.CRDs(definitions)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(o.Progress, "Starting a private cluster. Its nodes are simulated: no container runs.")
+	plane, err := controlplane.Start(ctx, controlplane.Options{Progress: o.Progress})
+	if err != nil {
+		return nil, err
+	}
+	plane.Config.WarningHandler = rest.NoWarnings{}
+	c := &cluster{Cluster: plane, kinds: map[string]kube.Kind{}, names: map[schema.GroupResource]string{}}
+	if err := c.prepare(ctx, crds, phases); err != nil {
+		c.stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *cluster) stop() {
+	if c.observer != nil {
+		c.observer.stop()
+	}
+	_ = c.Stop() // Had it failed earlier, a request would have said so.
+}
+
+func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, phases []*phase) (err error) {
+	if err := controlplane.InstallCRDs(ctx, c.Config, crds...); err != nil {
+		return err
+	}
+	if c.api, err = kube.Connect(ctx, c.Config); err != nil {
+		return err
+	}
+	if c.client, err = client.New(c.Config, client.Options{FieldOwner: fieldManager}); err != nil {
+		return err
+	}
+	if err := resolve(phases, c.api.Kinds); err != nil {
+		return err
+	}
+	for _, kind := range c.api.Kinds.Stored() {
+		// The stored version can be read while a conversion webhook is down.
+		for _, crd := range crds {
+			for _, version := range crd.Spec.Versions {
+				if crd.Name == kind.Resource+"."+kind.Group && version.Storage && version.Served {
+					kind.Version = version.Name
+				}
+			}
+		}
+		if name := kube.Name(kind.GroupKind()); !slices.Contains(unobserved, name) {
+			c.kinds[name], c.names[kind.GroupVersionResource().GroupResource()] = kind, name
+		}
+	}
+	if err := c.makeNamespaces(ctx, phases); err != nil {
+		return err
+	}
+	if c.observer, err = observe(ctx, c.Config, c.kinds); err != nil {
+		return err
+	}
+	c.fixtures = map[objectID]*unstructured.Unstructured{}
+	for name := range c.kinds {
+		objects, err := c.list(ctx, name)
+		if err != nil {
+			return err
+		}
+		for _, obj := range objects {
+			c.fixtures[idOf(obj)] = obj
+		}
+	}
+	return nil
+}
+
+// makeNamespaces makes those that outlast the runs: all that the files use and no step defines.
+func (c *cluster) makeNamespaces(ctx context.Context, phases []*phase) error {
+	done := map[string]bool{"": true}
+	for n, p := range phases {
+		for _, o := range p.objects {
+			name := o.GetNamespace()
+			if o.GetKind() == "Namespace" {
+				if name = o.GetName(); n > 0 {
+					done[name] = true
+				}
+			}
+			if done[name] {
+				continue
+			}
+			done[name] = true
+			for _, obj := range []client.Object{
+				&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}},
+				&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "default"}},
+			} {
+				if err := c.client.Create(ctx, obj); client.IgnoreAlreadyExists(err) != nil {
+					return o.Errorf("metadata.namespace", "%v", err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c *cluster) resource(id objectID) dynamic.ResourceInterface {
+	return c.api.Dynamic.Resource(c.kinds[id.kind].GroupVersionResource()).Namespace(id.namespace)
+}
+
+func (c *cluster) list(ctx context.Context, kinds ...string) (objects []*unstructured.Unstructured, err error) {
+	for _, kind := range kinds {
+		list, err := c.resource(objectID{kind: kind}).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return nil, fmt.Errorf("listing each %s: %w", kind, err)
+		}
+		for i := range list.Items {
+			objects = append(objects, &list.Items[i])
+		}
+	}
+	return objects, nil
+}
+
+// version returns the cluster's present resource version.
+func (c *cluster) version(ctx context.Context) (string, error) {
+	list, err := c.api.Typed.CoreV1().Namespaces().List(ctx, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return "", err
+	}
+	return list.ResourceVersion, nil
+}
+
+// send applies or deletes one object of a phase.
+func (c *cluster) send(ctx context.Context, p *phase, o manifest.Object) error {
+	if p.deletes {
+		return client.IgnoreNotFound(c.client.Delete(ctx, o.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	}
+	return c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(o.DeepCopy()), client.ForceOwnership)
+}
+
+// additions returns all objects that are no fixtures.
+func (c *cluster) additions(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	objects, err := c.list(ctx, c.observer.changedKinds()...)
+	return slices.DeleteFunc(objects, func(obj *unstructured.Unstructured) bool {
+		return c.fixtures[idOf(obj)] != nil || backup.BuiltIn(obj) && c.fixtures[objectID{"namespace", "", obj.GetNamespace()}] != nil
+	}), err
+}
+
+// wipe removes all but the fixtures, without running a finalizer. The controller must be down.
+func (c *cluster) wipe(ctx context.Context) error {
+	var last error
+	err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, ownWorkLimit, true, func(ctx context.Context) (bool, error) {
+		before := c.observer.count()
+		objects, err := c.additions(ctx)
+		if err != nil {
+			return false, err
+		}
+		for _, obj := range objects {
+			// A webhook that is down may refuse this, until its configuration has gone too.
+			last = errors.Join(fmt.Errorf("%s is still there", idOf(obj)), c.remove(ctx, obj))
+		}
+		return len(objects) == 0 && c.observer.count() == before, nil
+	})
+	if err != nil {
+		return fmt.Errorf("emptying the cluster: %w", errors.Join(err, last))
+	}
+	return nil
+}
+
+func (c *cluster) remove(ctx context.Context, obj *unstructured.Unstructured) error {
+	err := c.client.Delete(ctx, obj, client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground))
+	if err == nil && len(obj.GetFinalizers()) > 0 {
+		err = c.client.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
+	}
+	if err == nil && idOf(obj).kind == "namespace" { // Its own controller would take five seconds.
+		_, err = c.api.Typed.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName()}}, metav1.UpdateOptions{})
+	}
+	return client.IgnoreNotFound(err)
+}
+
+// revert puts a fixture back as it was. Other objects it leaves alone.
+func (c *cluster) revert(ctx context.Context, id objectID) error {
+	if c.fixtures[id] == nil {
+		return nil
+	}
+	obj := c.fixtures[id].DeepCopy()
+	obj.SetResourceVersion("")
+	obj.SetUID("")
+	_, err := c.resource(id).Update(ctx, obj, metav1.UpdateOptions{})
+	if apierrors.IsNotFound(err) {
+		_, err = c.resource(id).Create(ctx, obj, metav1.CreateOptions{})
+	}
+	return err
+}

@@ -1,0 +1,118 @@
+package shake
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/metadata/metadatainformer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/settle-k8s/settle/internal/kube"
+)
+
+// change is one event in the cluster, whoever caused it.
+type change struct {
+	id                objectID
+	resource, version string
+	uid, owner        types.UID
+	// gone says that the object is deleted, or being deleted.
+	gone bool
+}
+
+// observer watches the metadata of all kinds. It sees what the proxy cannot: a rollout that is
+// still under way, and what the garbage collector deletes.
+type observer struct {
+	stop context.CancelFunc
+
+	mu      sync.Mutex
+	total   int
+	changes []change
+	kinds   map[string]bool
+}
+
+func observe(ctx context.Context, config *rest.Config, kinds map[string]kube.Kind) (*observer, error) {
+	client, err := metadata.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	o := &observer{kinds: map[string]bool{}}
+	ctx, o.stop = context.WithCancel(logr.NewContext(ctx, logr.Discard()))
+	var synced []cache.InformerSynced
+	for name, kind := range kinds {
+		resource := kind.GroupVersionResource()
+		record := func(obj any, deleted bool) {
+			if last, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+				obj = last.Obj
+			}
+			meta := obj.(*metav1.PartialObjectMetadata)
+			if meta.Annotations["control-plane.alpha.kubernetes.io/leader"] != "" {
+				return
+			}
+			c := change{
+				id: objectID{name, meta.Namespace, meta.Name}, resource: resource.GroupResource().String(),
+				version: meta.ResourceVersion, uid: meta.UID, gone: deleted || meta.DeletionTimestamp != nil,
+			}
+			if len(meta.OwnerReferences) > 0 {
+				c.owner = meta.OwnerReferences[0].UID
+			}
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.total, o.changes, o.kinds[name] = o.total+1, append(o.changes, c), true
+		}
+		informer := metadatainformer.NewFilteredMetadataInformer(client, resource, "", 0, nil, nil).Informer()
+		if _, err := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+			AddFunc: func(obj any, listed bool) {
+				if !listed {
+					record(obj, false)
+				}
+			},
+			UpdateFunc: func(_, obj any) { record(obj, false) },
+			DeleteFunc: func(obj any) { record(obj, true) },
+		}); err != nil {
+			return o, err
+		}
+		go informer.RunWithContext(ctx)
+		synced = append(synced, informer.HasSynced)
+	}
+	limit, cancel := context.WithTimeout(ctx, ownWorkLimit)
+	defer cancel()
+	if !cache.WaitForCacheSync(limit.Done(), synced...) {
+		return o, errors.New("the cluster does not serve a watch of each kind")
+	}
+	return o, nil
+}
+
+// count grows with every change.
+func (o *observer) count() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.total
+}
+
+// since returns the changes that came after count returned n, and after the last forget.
+func (o *observer) since(n int) []change {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Clip(o.changes[max(0, len(o.changes)-(o.total-n)):])
+}
+
+func (o *observer) forget() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.changes = nil
+}
+
+// changedKinds returns the kinds that have ever changed.
+func (o *observer) changedKinds() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Sorted(maps.Keys(o.kinds))
+}

@@ -1,0 +1,101 @@
+package proxy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
+)
+
+// leaderAnnotation marks the ConfigMaps and Endpoints that older clients use in place of a Lease.
+const leaderAnnotation = "control-plane.alpha.kubernetes.io/leader"
+
+// Request is a request for objects, or else a note.
+type Request struct {
+	// Verb is as in RBAC, or "apply".
+	Verb            string
+	Resource        schema.GroupVersionResource
+	Subresource     string
+	Namespace, Name string
+	// Code and Message are the server's answer. Message is set only for an error.
+	Code    int
+	Message string
+
+	Note string
+}
+
+// Target names the resource as kubectl does, with any subresource: deployments.apps/status.
+func (r Request) Target() string {
+	return path.Join(r.Resource.GroupResource().String(), r.Subresource)
+}
+
+// Succeeded reports whether the server accepted the request.
+func (r Request) Succeeded() bool { return r.Code/100 == 2 }
+
+func (r Request) String() string {
+	if r.Note != "" {
+		return "-- " + r.Note
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s: %d %s", r.Verb, r.Target(), path.Join(r.Namespace, r.Name), r.Code, r.Message))
+}
+
+var paths = apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+
+// parse returns the zero Request for what is not about objects, such as discovery.
+func parse(r *http.Request) Request {
+	info, err := paths.NewRequestInfo(r)
+	if err != nil || !info.IsResourceRequest {
+		return Request{}
+	}
+	request := Request{
+		Verb: info.Verb, Subresource: info.Subresource, Namespace: info.Namespace, Name: info.Name,
+		Resource: schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource},
+	}
+	if info.APIGroup == "" && info.Resource == "namespaces" {
+		request.Namespace = ""
+	}
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/apply-patch") {
+		request.Verb = "apply"
+	}
+	return request
+}
+
+func (r Request) isRead() bool { return r.Verb == "get" || r.Verb == "list" || r.Verb == "watch" }
+
+// isChatter reports whether the request is of a sort that goes on at rest, or stores nothing.
+func (r Request) isChatter() bool {
+	return r.Subresource == "token" || r.Resource.Group == "" && r.Resource.Resource == "events" ||
+		slices.Contains([]string{"events.k8s.io", "coordination.k8s.io", "authentication.k8s.io", "authorization.k8s.io"}, r.Resource.Group)
+}
+
+// answered adds the outcome, and the name of a created object. The request's body may be protobuf; the reply is JSON.
+func (r Request) answered(reply response) Request {
+	var body struct {
+		Metadata struct{ Name string }
+		Message  string
+	}
+	_ = json.Unmarshal(reply.body, &body) // Without these the trace is only less detailed.
+	r.Code, r.Name = reply.code, cmp.Or(r.Name, body.Metadata.Name)
+	if !r.Succeeded() {
+		r.Message = body.Message
+	}
+	return r
+}
+
+// withoutBinary rewrites an Accept header so that the answer is JSON, in the same shape (such as metadata only).
+func withoutBinary(accept string) string {
+	return cmp.Or(binaryTypes.Replace(accept), "application/json")
+}
+
+var binaryTypes = strings.NewReplacer(
+	"application/vnd.kubernetes.protobuf", "application/json",
+	"application/cbor-seq", "application/json",
+	"application/cbor", "application/json",
+)

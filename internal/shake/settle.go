@@ -1,0 +1,162 @@
+package shake
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/shake/proxy"
+)
+
+const (
+	tickLength = 25 * time.Millisecond
+	// endless is how many writes to one object, in one phase, make a loop.
+	endless = 200
+)
+
+// clock measures silence. It counts round trips to the API server and not wall time, so that it
+// slows down with the machine, and a starved controller is not taken for one at rest.
+type clock struct {
+	run           *run
+	total, silent time.Duration
+	activity      int
+}
+
+func (r *run) newClock() *clock { return &clock{run: r, activity: -1} }
+
+func (c *clock) tick(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(tickLength):
+	}
+	if err := c.run.cluster.api.Typed.Discovery().RESTClient().Get().AbsPath("/livez/ping").Do(ctx).Error(); err != nil {
+		return fmt.Errorf("the cluster does not answer: %w", err)
+	}
+	traffic := c.run.proxy.Activity()
+	activity := traffic.Count + c.run.cluster.observer.count()
+	c.total, c.silent = c.total+tickLength, c.silent+tickLength
+	if activity != c.activity || traffic.InFlight > 0 {
+		c.activity, c.silent = activity, 0
+	}
+	return nil
+}
+
+// lull waits for a short silence while a fault lasts. A controller may well retry throughout, so it gives up soon.
+func (r *run) lull(ctx context.Context) error {
+	for clock := r.newClock(); clock.silent < 2*r.Quiet && clock.total < 8*r.Quiet; {
+		if err := clock.tick(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle waits until the phase is over, and returns a *problem if it ends badly. The expected state
+// needs only a short silence. Any other is given r.Patience, for a retry that may yet come.
+func (r *run) settle(ctx context.Context) error {
+	quiet := r.Quiet
+	if r.fault.Class == "" && r.phase > 0 {
+		quiet = min(4*r.Quiet, r.Patience) // Nothing says yet what to expect.
+	}
+	next, from := quiet, len(r.proxy.Trace())
+	for clock := r.newClock(); ; {
+		if r.abandoned() && !r.phases[r.phase].deletes {
+			return nil
+		}
+		if r.process.Load().ended() {
+			clock = r.newClock()
+			if err := r.revive(ctx); err != nil {
+				return err
+			}
+		}
+		if err := clock.tick(ctx); err != nil {
+			return err
+		}
+		if write, n := mostRepeated(r.proxy.Trace()[from:]); n >= endless || clock.total > r.Timeout && clock.silent < quiet {
+			return r.restless(write, n)
+		}
+		if clock.silent < quiet {
+			next = quiet
+		}
+		over := clock.silent >= r.Patience
+		if !over && (clock.silent < next || r.proxy.Activity().Relisting) || r.process.Load().killed.Load() {
+			continue
+		}
+		next = clock.silent + 2*r.Quiet
+		if err := r.look(ctx); err != nil {
+			return err
+		}
+		if r.fault.Class == "" {
+			if over || !r.awaitsMore() {
+				return nil
+			}
+			continue
+		}
+		lasting, passing := r.reference.judge(r)
+		switch {
+		case lasting != nil:
+			return lasting
+		case passing == nil:
+			return nil
+		case over:
+			return passing
+		}
+	}
+}
+
+// awaitsMore reports whether a phase without faults looks unfinished, unless it ended so in the first run.
+func (r *run) awaitsMore() bool {
+	signs := func(r *run, n int) []bool {
+		seen, deletes := r.seen[n], r.phases[n].deletes
+		return []bool{
+			n > 0 && !deletes && len(seen.writes) == 0,
+			deletes && len(r.leftovers(n)) > 0,
+			slices.ContainsFunc(seen.state, object.inProgress),
+		}
+	}
+	for i, unfinished := range signs(r, r.phase) {
+		if unfinished && (len(r.reference.runs) == 0 || !signs(r.reference.runs[0], r.phase)[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// leftovers returns the objects of the steps, and the children made for them, that a phase ends with.
+func (r *run) leftovers(phase int) (left []objectID) {
+	deleted := map[objectID]bool{}
+	for _, o := range r.phases[phase].objects {
+		deleted[idOf(o.Unstructured)] = true
+	}
+	for _, o := range r.seen[phase].state {
+		if made := r.created[o.id]; made > 0 && made <= phase || deleted[o.id] {
+			left = append(left, o.id)
+		}
+	}
+	return left
+}
+
+func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
+	counts := map[proxy.Request]int{}
+	for _, write := range trace {
+		if write.Note != "" {
+			continue
+		}
+		write.Code, write.Message = 0, ""
+		if counts[write]++; counts[write] > n {
+			most, n = write, counts[write]
+		}
+	}
+	return most, n
+}
+
+func (r *run) restless(write proxy.Request, n int) *problem {
+	d := Difference{Object: "the cluster", Got: fmt.Sprintf("still changing after %v", r.Timeout)}
+	if n > 0 {
+		id := objectID{write.Target(), write.Namespace, write.Name}
+		d = Difference{kind: write.Target(), Object: id.String(), Got: fmt.Sprintf("%s, %d times", write.Verb, n)}
+	}
+	return &problem{verdict: neverSettles, differences: []Difference{d}}
+}

@@ -1,0 +1,233 @@
+// Package shake finds the crash and stale-cache bugs of a controller. It runs the unmodified
+// controller through a scenario, first without faults and then once for each fault, and compares
+// the states in which it comes to rest.
+package shake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/terminal"
+)
+
+// The defaults of [Options].
+const (
+	DefaultQuiet    = 200 * time.Millisecond
+	DefaultPatience = 10 * time.Second
+	DefaultTimeout  = time.Minute
+)
+
+// Options are a scenario and the faults to try it with.
+type Options struct {
+	// Setup is there before the controller starts. Each of Steps is then applied in turn.
+	Setup []manifest.Object
+	Steps [][]manifest.Object
+	// Delete ends the scenario by deleting what the steps made.
+	Delete bool
+	// Command is the controller. It is given KUBECONFIG.
+	Command []string
+	// Probe and Reset are shell commands: one prints state outside the cluster, the other clears it.
+	Probe, Reset string
+
+	// Faults are names from [Faults]. None means all.
+	Faults []string
+	// Replay is the ID of the only fault to run.
+	Replay string
+	// Seed orders the faults.
+	Seed uint64
+	// MaxRuns and Budget, if set, stop the search after so many faults, or so much time.
+	MaxRuns int
+	Budget  time.Duration
+	// Accepted are the signatures of findings that are known.
+	Accepted []string
+
+	// Quiet is the silence after which the expected state counts as settled, and Patience that after
+	// which any other does. Timeout bounds a step. All three stretch on a busy machine.
+	Quiet, Patience, Timeout time.Duration
+
+	// Progress gets a line for each run.
+	Progress io.Writer
+	// ReplayCommand says how to run one fault again.
+	ReplayCommand func(id string) string
+}
+
+func (o *Options) complete() error {
+	o.Quiet, o.Patience, o.Timeout = cmp.Or(o.Quiet, DefaultQuiet), cmp.Or(o.Patience, DefaultPatience), cmp.Or(o.Timeout, DefaultTimeout)
+	if o.Progress == nil {
+		o.Progress = io.Discard
+	}
+	if len(o.Faults) == 0 {
+		o.Faults = Faults()
+	}
+	for _, name := range o.Faults {
+		if !slices.Contains(Faults(), name) {
+			return fmt.Errorf("--faults has %q: choose from %s", name, strings.Join(Faults(), ", "))
+		}
+	}
+	switch empty := slices.IndexFunc(o.Steps, func(step []manifest.Object) bool { return len(step) == 0 }); {
+	case len(o.Command) == 0:
+		return errors.New("no controller is given: put its command after --")
+	case len(o.Steps) == 0:
+		return errors.New("there is nothing for the controller to do: give at least one --step")
+	case empty >= 0:
+		return fmt.Errorf("--step number %d holds no objects", empty+1)
+	case o.Quiet < 0 || o.Patience < o.Quiet || o.Timeout <= o.Patience:
+		return errors.New("--quiet must be positive and at most --patience, which must be less than --timeout")
+	case o.MaxRuns < 0 || o.Budget < 0:
+		return errors.New("--max-runs and --budget must not be negative")
+	}
+	if _, err := exec.LookPath(o.Command[0]); err != nil {
+		return fmt.Errorf("the controller cannot be run: %w", err)
+	}
+	return nil
+}
+
+// Run shakes a controller in a cluster of its own. An error means that there is no verdict: the
+// input is wrong, or the controller never acts or never settles even without faults.
+func Run(ctx context.Context, o Options) (*Report, error) {
+	if err := o.complete(); err != nil {
+		return nil, err
+	}
+	s := &session{Options: o, began: time.Now(), report: &Report{Seed: o.Seed, Findings: []*Finding{}, Runs: []Result{}}}
+	s.phases = phasesOf(o)
+	var replay fault
+	if o.Replay != "" {
+		var err error
+		if replay, err = parseFault(o.Replay, len(s.phases)-1); err != nil {
+			return nil, fmt.Errorf("--replay: %w", err)
+		}
+	}
+	var err error
+	if s.cluster, err = startCluster(ctx, o, s.phases); err != nil {
+		return nil, err
+	}
+	defer s.cluster.stop()
+	if err := s.search(ctx, replay); err != nil {
+		return nil, errors.New(s.secrets.hide(err.Error()))
+	}
+	s.report.Seconds = seconds(s.began)
+	return s.report, nil
+}
+
+// session is one search.
+type session struct {
+	Options
+	began     time.Time
+	phases    []*phase
+	cluster   *cluster
+	reference reference
+	secrets   secrets
+	report    *Report
+}
+
+func (s *session) say(format string, args ...any) {
+	fmt.Fprintln(s.Progress, terminal.Line(s.secrets.hide(fmt.Sprintf(format, args...))))
+}
+
+func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
+
+func (s *session) search(ctx context.Context, replay fault) error {
+	for range 2 {
+		if err := s.learn(ctx); err != nil {
+			return err
+		}
+	}
+	if p := s.reference.leak(); p != nil {
+		s.report.Runs = append(s.report.Runs, Result{Fault: noFault, Outcome: Failed, Signature: p.signature()})
+		s.add(fault{Class: noFault}, p)
+	}
+	faults := slices.DeleteFunc(s.plan(), func(f fault) bool { return !slices.Contains(s.Faults, f.Class) })
+	rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
+	if replay.Class == noFault {
+		faults = nil
+	} else if replay.Class != "" {
+		faults = []fault{replay}
+	}
+	for i, f := range faults {
+		result := Result{Fault: f.id(), Outcome: NotRun}
+		if (s.MaxRuns == 0 || i < s.MaxRuns) && (s.Budget == 0 || time.Since(s.began) < s.Budget) {
+			var err error
+			if result, err = s.try(ctx, f); err != nil {
+				return fmt.Errorf("running %s: %w", f.id(), err)
+			}
+			s.say("[%d/%d] %s: %s (%.1fs)", i+1, len(faults), result.Fault, strings.TrimSpace(string(result.Outcome)+" "+result.Signature), result.Seconds)
+		}
+		s.report.Runs = append(s.report.Runs, result)
+	}
+	return nil
+}
+
+// learn adds a run without faults to the reference.
+func (s *session) learn(ctx context.Context) error {
+	began := time.Now()
+	r, err := s.perform(ctx, fault{})
+	if err != nil {
+		return err
+	}
+	if r.problem != nil {
+		return fmt.Errorf("the controller does not settle even without faults: in %s, %s\n%s",
+			s.phases[r.problem.phase].title, r.problem.verdict.meaning(), s.finding(fault{}, r.problem).evidence())
+	}
+	writes := 0
+	for _, seen := range r.seen[1:] {
+		writes += len(seen.writes)
+	}
+	if writes == 0 && (s.Probe == "" || !r.probeChanged()) {
+		return fmt.Errorf("the controller never acts: it wrote nothing after any step. Check that it reads $KUBECONFIG, and watches the steps' kinds and namespaces\n%s", r.output.tail())
+	}
+	s.reference.add(r)
+	s.say("Reference run %d: %d writes (%.1fs)", len(s.reference.runs), writes, seconds(began))
+	return nil
+}
+
+// try runs a fault, and again if that shows something new.
+func (s *session) try(ctx context.Context, f fault) (Result, error) {
+	began := time.Now()
+	r, err := s.perform(ctx, f)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Fault: f.id(), Outcome: Passed, Seconds: seconds(began)}
+	if r.problem == nil {
+		if !r.struck.Load() {
+			result.Outcome = NotReached
+		}
+		return result, nil
+	}
+	result.Outcome, result.Signature = Failed, r.problem.signature()
+	if known := s.report.find(result.Signature); known != nil {
+		known.Also = append(known.Also, f.id())
+		return result, nil
+	}
+	s.say("%s: %s; replaying it", f.id(), result.Signature)
+	if len(s.reference.runs) < 3 { // Two runs can agree on a value by chance.
+		if err := s.learn(ctx); err != nil {
+			return result, err
+		}
+	}
+	for range 2 {
+		again, err := s.perform(ctx, f)
+		if err != nil {
+			return result, err
+		}
+		if again.problem != nil && again.problem.signature() == result.Signature {
+			s.add(f, again.problem)
+			return result, nil
+		}
+	}
+	result.Outcome = Unconfirmed
+	return result, nil
+}
+
+func (s *session) add(f fault, p *problem) {
+	s.report.Findings = append(s.report.Findings, s.finding(f, p))
+}

@@ -1,0 +1,74 @@
+package settletest
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/shake"
+)
+
+// Scenario is what [Shake] runs. Each field is the flag of "settle shake" with the same name.
+type Scenario struct {
+	// Setup are files and folders with what must be there first, such as CRDs.
+	Setup []string
+	// Steps are files and folders to apply, one after another.
+	Steps []string
+	// Delete ends the scenario by deleting what the steps made.
+	Delete bool
+	// Command is the controller, which must read $KUBECONFIG.
+	Command []string
+	// Probe and Reset are shell commands: one prints state outside the cluster, the other clears it.
+	Probe, Reset string
+
+	// Faults limits the sorts of fault, and Replay picks one fault by its ID.
+	Faults []string
+	Replay string
+	// MaxRuns and Budget limit the search to the first faults in the order that Seed gives.
+	Seed    uint64
+	MaxRuns int
+	Budget  time.Duration
+	// Baseline is a file of accepted findings.
+	Baseline string
+	// Quiet, Patience and Timeout say when a step has settled. The defaults suit most controllers.
+	Quiet, Patience, Timeout time.Duration
+}
+
+// Shake runs a controller through a scenario under crashes, errors and stale caches, in a cluster
+// of its own. It fails the test with a report of each finding.
+func Shake(t testing.TB, s Scenario) {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatalf("shaking the controller: %v", err)
+		}
+	}
+	o := shake.Options{
+		Delete: s.Delete, Command: s.Command, Probe: s.Probe, Reset: s.Reset,
+		Faults: s.Faults, Replay: s.Replay, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
+		Quiet: s.Quiet, Patience: s.Patience, Timeout: s.Timeout,
+		Progress:      t.Output(),
+		ReplayCommand: func(id string) string { return fmt.Sprintf("set Replay: %q in the Scenario", id) },
+	}
+	var err error
+	o.Setup, err = manifest.Reader{}.Read(s.Setup...)
+	must(err)
+	for _, path := range s.Steps {
+		step, err := manifest.Reader{}.Read(path)
+		must(err)
+		o.Steps = append(o.Steps, step)
+	}
+	if s.Baseline != "" {
+		o.Accepted, err = shake.ReadBaseline(s.Baseline)
+		must(err)
+	}
+	report, err := shake.Run(t.Context(), o)
+	must(err)
+	if report.Failed() {
+		t.Error(report)
+	} else {
+		t.Log(report)
+	}
+}
