@@ -9,6 +9,7 @@ BIN := $(CURDIR)/bin
 TOOLS ?= $(BIN)/tools
 CONTROLLER_GEN := $(TOOLS)/controller-gen
 APIDIFF := $(TOOLS)/apidiff
+API_LINTER := $(TOOLS)/golangci-lint-kube-api-linter
 MODULES := . cluster examples/site
 GOTESTSUM := $(TOOLS)/gotestsum
 export SETTLE_CLUSTER ?= $(BIN)/settle-cluster
@@ -38,12 +39,16 @@ test: $(SETTLE_CLUSTER) $(GOTESTSUM) ## Run the tests against a real control pla
 lint: ## Run go vet and golangci-lint on all code.
 	for module in $(MODULES); do (cd $$module && go vet -tags e2e ./... && golangci-lint run --config $(CURDIR)/.golangci.yml) || exit; done
 
+.PHONY: lint-api
+lint-api: $(API_LINTER) ## Check the kinds against the Kubernetes API conventions.
+	$(API_LINTER) run --config hack/api-lint.yml ./api/...
+
 .PHONY: check-generated
 check-generated: generate ## Fail if generated files are not current.
 	@test -z "$$(git status --porcelain)" || { git status --short; echo "Run make generate, and commit the result." >&2; exit 1; }
 
 .PHONY: check-release
-check-release: $(APIDIFF) ## Check the Go API, the CRDs and the rendered children against the last release.
+check-release: $(if $(filter none,$(shell tail -n 1 RELEASE)),,$(APIDIFF)) ## Check the Go API, the CRDs and the rendered children against the last release.
 	APIDIFF=$(APIDIFF) hack/check-release
 
 .PHONY: generate
@@ -62,6 +67,9 @@ generate-api: $(CONTROLLER_GEN)
 .PHONY: generate-docs
 generate-docs: generate-api
 	go run ./hack/reference >docs/reference.md
+
+$(API_LINTER):
+	GOBIN=$(TOOLS) go install sigs.k8s.io/kube-api-linter/cmd/golangci-lint-kube-api-linter@v0.0.0-20260716143926-092fe0c72997
 
 $(APIDIFF):
 	GOBIN=$(TOOLS) go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5

@@ -16,7 +16,7 @@ import (
 // More than maxRepairs of one child within repairWindow is a fight with another
 // controller. Repairs then pause for the rest of the window.
 const (
-	maxRepairs   = 20
+	maxRepairs   = 100
 	repairWindow = 30 * time.Second
 )
 

@@ -165,7 +165,9 @@ func TestGuarantee5AFightWithAnotherControllerIsBrokenOff(t *testing.T) {
 	env.Create(w)
 	env.Get("w", child)
 	env.WaitUntil(w, "give up", func() bool {
-		env.Edit(child, func() { child.Data["value"] = "theirs" })
+		for range 100 {
+			env.Edit(child, func() { child.Data["value"] = "theirs" })
+		}
 		return len(w.Status.Conditions) > 0 && w.Status.Conditions[0].Reason == "Contested"
 	})
 }

@@ -165,4 +165,7 @@ func TestAMisspeltFieldIsRefused(t *testing.T) {
 	if !strings.Contains(fmt.Sprint(err), "input:1") || !strings.Contains(fmt.Sprint(err), "replicas") {
 		t.Errorf("got %v, want the line and the nearest name", err)
 	}
+	if _, err := FromFiles(parse(t, `{apiVersion: apps/v1, kind: deployment, metadata: {name: web}}`), ""); !strings.Contains(fmt.Sprint(err), "spelling") {
+		t.Errorf("a misspelt kind: got %v", err)
+	}
 }

@@ -34,7 +34,11 @@ func (it *item) String() string { return it.GetKind() + " " + it.GetName() }
 
 // decode refuses a misspelt field, which decoding would drop.
 func (it *item) decode(schemas *manifest.Schemas) error {
-	obj, _ := offline.Scheme.New(it.GroupVersionKind())
+	gvk := it.GroupVersionKind()
+	obj, err := offline.Scheme.New(gvk)
+	if err != nil && gvk.GroupVersion() == appsv1.SchemeGroupVersion {
+		return it.Errorf("kind", "there is no %s in %s: check the spelling, as in Deployment", gvk.Kind, gvk.GroupVersion())
+	}
 	switch obj.(type) {
 	case *appsv1.Deployment, *corev1.Service, *corev1.ServiceAccount, *policyv1.PodDisruptionBudget, *networkingv1.Ingress,
 		*autoscalingv2.HorizontalPodAutoscaler, *autoscalingv1.HorizontalPodAutoscaler:

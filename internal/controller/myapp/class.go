@@ -59,6 +59,10 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 		first := p.failed[0]
 		pass.Report(settle.Stalled("RolloutStopped", "%d apps that were ready fail with the new settings, such as %s/%s (%s): revert the class, or mend or ignore those apps",
 			len(p.failed), first.namespace, first.name, first.message))
+	case len(p.slow) > 0:
+		first := p.slow[0]
+		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings; the next wave waits for %s/%s (%s)",
+			p.updated, len(apps), first.namespace, first.name, first.message))
 	case len(p.wave) > 0:
 		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings", p.updated, len(apps)))
 	default:

@@ -60,6 +60,9 @@ func TestRoutesAndMonitorsFollowTheirCRDs(t *testing.T) {
 
 	f.changeClass(class, `default: true, gateway: {name: public, namespace: edge}, podMonitor: {}`)
 	f.WaitCondition(app, "Reconciling", "True", "MissingCRD")
+	f.WaitUntil(class, "say what it waits for", func() bool {
+		return strings.Contains(class.Status.Conditions[0].Message, "web (the cluster does not serve")
+	})
 	equal(t, "the Ingress serves meanwhile", true, f.exists("web", ingress))
 
 	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()

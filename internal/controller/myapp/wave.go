@@ -52,7 +52,7 @@ func stateOf(app *v1.MyApp) appState {
 	case meta.IsStatusConditionTrue(conditions, "Stalled"):
 		s.health, s.message = stalled, c.Message
 	default:
-		s.health = troubled
+		s.health, s.message = troubled, c.Message
 	}
 	return s
 }
@@ -60,6 +60,7 @@ func stateOf(app *v1.MyApp) appState {
 type wavePlan struct {
 	wave    []member   // empty when the change has spread
 	failed  []appState // members that were ready and have stalled
+	slow    []appState // members that were ready and are in trouble
 	updated int
 }
 
@@ -93,6 +94,8 @@ func plan(apps []appState, wave []member, target string, limit *intstr.IntOrStri
 			busy = busy || !through
 			if moved && m.WasReady && app.health == stalled {
 				p.failed = append(p.failed, app)
+			} else if moved && m.WasReady && app.health == troubled {
+				p.slow = append(p.slow, app)
 			}
 		case !moved && app.pin != "": // With no pin it is new, and needs no turn.
 			next = append(next, member{app.namespace, app.name, app.health == ready || app.health == rolling})
