@@ -15,10 +15,13 @@ linters:
   exclusions:
     rules:
     # Spec and status are plain structs, as in every built-in kind, and so is the speaker in a status.
-    - text: '(optionalfields|nonpointerstructs): field (\w+\.(Spec|Status)|ProposalStatus\.SpeakerRef) '
+    - text: '(optionalfields|requiredfields|nonpointerstructs): field (\w+\.(Spec|Status)|ProposalStatus\.SpeakerRef) '
       linters: [kubeapilinter]
-    # A peer needs an app or a namespace, which minProperties says.
-    - text: 'arrayofstruct: MyAppSpec\.AllowFrom'
+    # A peer needs an app or a namespace, which minProperties says; an empty list is not an absent one.
+    - text: 'MyAppSpec\.AllowFrom'
+      linters: [kubeapilinter]
+    # A pointer, like the optional structs beside it.
+    - text: 'optionalfields: field Settings\.Gateway'
       linters: [kubeapilinter]
     # A size is looked up by name, as a resource is in a ResourceList.
     - text: 'nomaps: field Settings\.Sizes'

@@ -85,7 +85,7 @@ type Settings struct {
 
 	// gateway has apps exposed by HTTPRoutes on this Gateway, and not by Ingresses.
 	// +optional
-	Gateway *Gateway `json:"gateway,omitempty,omitzero"`
+	Gateway *Gateway `json:"gateway,omitempty"`
 
 	// annotations holds default annotations for the children.
 	// +optional
