@@ -275,3 +275,27 @@ func TestGuarantee8AHungCallTimesOutAndNamesItsStep(t *testing.T) {
 	hang("")
 	env.WaitGone(w)
 }
+
+func TestGuarantee8AStaleCacheDoesNotDeleteTheResourceOfANewerObject(t *testing.T) {
+	t.Parallel()
+	env, cloud := cluster.Namespace(t), newCloud()
+	controller := cloud.run(env, settle.Options{MinBackoff: 10 * time.Millisecond, MaxBackoff: 50 * time.Millisecond}, nil)
+	old := widget("a", "one")
+	env.Create(old)
+	env.WaitReady(old)
+	cloud.do(func() { cloud.before = func(context.Context, string) error { return errors.New("the cloud is down") } })
+	env.Delete(old)
+	env.WaitCondition(old, "FetchFailed", metav1.ConditionTrue, "")
+
+	// While the controller retries its finalizer, the object is forced out and made again.
+	release := controller.HoldWatches()
+	env.Edit(old, func() { old.Finalizers = nil })
+	newer := widget("a", "one")
+	env.Create(newer)
+	controller.Settle()
+	cloud.do(func() { cloud.before = nil })
+	controller.Settle()
+	release()
+	env.WaitReady(newer)
+	cloud.expect(t, map[string]string{"a": "one"}, "create")
+}

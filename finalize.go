@@ -30,6 +30,10 @@ func (b *Builder[T]) finalization(e *engine) (Func[T], error) {
 		return nil, nil
 	}
 	return func(ctx context.Context, p *Pass, obj T) error {
+		// From a stale cache, the steps would clean up what a newer object of this name has made.
+		if _, err := p.liveParent(ctx); err != nil {
+			return err
+		}
 		for _, step := range steps {
 			if err := step(ctx, p, obj); err != nil || p.reported != nil {
 				return err
