@@ -25,6 +25,8 @@ type Scenario struct {
 	// Faults limits the sorts of fault, and Replay picks one fault by its ID.
 	Faults []string
 	Replay string
+	// Repeat is how often each fault is run. Default: once.
+	Repeat int
 	// MaxRuns and Budget limit the search to the first faults in the order that Seed gives.
 	Seed    uint64
 	MaxRuns int
@@ -47,7 +49,7 @@ func Shake(t testing.TB, s Scenario) {
 	}
 	o := shake.Options{
 		Delete: s.Delete, Command: s.Command, Probe: s.Probe, Reset: s.Reset,
-		Faults: s.Faults, Replay: s.Replay, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
+		Faults: s.Faults, Replay: s.Replay, Repeat: s.Repeat, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
 		Quiet: s.Quiet, Patience: s.Patience, Timeout: s.Timeout,
 		Progress:      t.Output(),
 		ReplayCommand: func(id string) string { return fmt.Sprintf("set Replay: %q in the Scenario", id) },

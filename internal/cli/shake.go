@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/internal/shake"
 	"github.com/settle-k8s/settle/internal/terminal"
@@ -59,7 +57,6 @@ Exit status: 1 on a finding; 2 if the controller never acts, or never settles ev
 				return err
 			}
 		}
-		ctrllog.SetLogger(logr.Discard())
 		o.Command, o.Progress = args, cmd.ErrOrStderr()
 		o.ReplayCommand = func(id string) string { return replayCommand(cmd, id, args) }
 		report, err := shake.Run(cmd.Context(), o)
@@ -87,6 +84,7 @@ Exit status: 1 on a finding; 2 if the controller never acts, or never settles ev
 	flags.StringSliceVar(&o.Faults, "faults", nil, "faults to try, from "+strings.Join(shake.Faults(), ", ")+" (default: all)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "seed for the order of the faults")
 	flags.StringVar(&o.Replay, "replay", "", "run only the fault with this `ID`, from a report")
+	flags.IntVar(&o.Repeat, "repeat", 1, "run each fault this many times, for bugs that depend on a race")
 	flags.StringVar(&o.Probe, "probe", "", "shell command whose output is part of the state, such as an outside service's records")
 	flags.StringVar(&o.Reset, "reset", "", "shell command that clears outside state before each run")
 	flags.StringVar(&baseline, "baseline", "", "file of accepted findings, one signature to a line")
@@ -103,7 +101,7 @@ Exit status: 1 on a finding; 2 if the controller never acts, or never settles ev
 func replayCommand(cmd *cobra.Command, id string, command []string) string {
 	var words []string
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains([]string{"faults", "seed", "replay", "baseline", "budget", "max-runs", "output"}, flag.Name) {
+		if slices.Contains([]string{"faults", "seed", "replay", "baseline", "budget", "max-runs", "repeat", "output"}, flag.Name) {
 			return
 		}
 		values := []string{flag.Value.String()}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -93,7 +95,7 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 	if c.api, err = kube.Connect(ctx, c.Config); err != nil {
 		return err
 	}
-	if c.client, err = client.New(c.Config, client.Options{FieldOwner: fieldManager}); err != nil {
+	if c.client, err = client.New(c.Config, client.Options{FieldOwner: fieldManager, Log: logr.FromSlogHandler(slog.DiscardHandler)}); err != nil {
 		return err
 	}
 	if err := resolve(phases, c.api.Kinds); err != nil {

@@ -139,9 +139,27 @@ func (r *run) rewind(ctx context.Context) error {
 		"applied": r.seen[r.phase].applied, "previous": r.seen[r.phase].before, "previous-applied": r.seen[r.phase-1].applied,
 	}[r.fault.Mode])
 	r.proxy.Note(faultMark + "the controller is killed, and its next view is old")
-	err := cmp.Or(r.start(ctx), r.lull(ctx))
+	err := r.start(ctx)
+	if err == nil {
+		err = cmp.Or(r.lull(ctx), r.checkRecords(ctx))
+	}
 	r.proxy.Note("the view catches up")
 	r.struck.Store(hold.Release())
+	return err
+}
+
+// checkRecords looks for outside records that have gone since the phase settled. No watch shows
+// that, and once its view has caught up the controller may make them again.
+func (r *run) checkRecords(ctx context.Context) error {
+	if r.Probe == "" {
+		return nil
+	}
+	text, err := r.shell(ctx, "--probe", r.Probe)
+	if had, has := r.seen[r.phase].state.probe().records(), probeFields(text).records(); err == nil && has < had {
+		return &problem{verdict: deleted, differences: []Difference{{
+			kind: probeID.kind, Object: probeID.String(), Want: fmt.Sprint(had), Got: fmt.Sprint(has, " records while the view was old"),
+		}}}
+	}
 	return err
 }
 

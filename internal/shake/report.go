@@ -18,7 +18,9 @@ type Report struct {
 	Seed     uint64     `json:"seed"`
 	Seconds  float64    `json:"seconds"`
 	Findings []*Finding `json:"findings"`
-	Runs     []Result   `json:"runs"`
+	// Unconfirmed are the failures that showed once, and not in a replay.
+	Unconfirmed []*Finding `json:"unconfirmed,omitempty"`
+	Runs        []Result   `json:"runs"`
 }
 
 // Outcome is how the run of a fault ended.
@@ -187,10 +189,8 @@ func (r *Report) String() string {
 			fmt.Fprintf(&text, "Finding: %s\n", f)
 		}
 	}
-	for _, result := range r.Runs {
-		if result.Outcome == Unconfirmed {
-			fmt.Fprintf(&text, "Seen once, and not in a replay: %s\n\n", terminal.Line(result.Signature+", with "+result.Fault))
-		}
+	for _, f := range r.Unconfirmed {
+		fmt.Fprintf(&text, "Seen once, and not in a replay: %s\n", f)
 	}
 	fmt.Fprintf(&text, "Findings: %d new, %d accepted. Faults: %d passed", len(r.Findings)-accepted, accepted, r.Count(Passed))
 	for _, outcome := range []Outcome{Failed, Unconfirmed, NotReached, NotRun} {

@@ -42,6 +42,8 @@ type Options struct {
 	Faults []string
 	// Replay is the ID of the only fault to run.
 	Replay string
+	// Repeat is how often each fault is run. Zero means once.
+	Repeat int
 	// Seed orders the faults.
 	Seed uint64
 	// MaxRuns and Budget, if set, stop the search after so many faults, or so much time.
@@ -82,8 +84,8 @@ func (o *Options) complete() error {
 		return fmt.Errorf("--step number %d holds no objects", empty+1)
 	case o.Quiet < 0 || o.Patience < o.Quiet || o.Timeout <= o.Patience:
 		return errors.New("--quiet must be positive and at most --patience, which must be less than --timeout")
-	case o.MaxRuns < 0 || o.Budget < 0:
-		return errors.New("--max-runs and --budget must not be negative")
+	case o.MaxRuns < 0 || o.Budget < 0 || o.Repeat < 0 || o.Repeat > 1000:
+		return errors.New("--max-runs and --budget must not be negative, and --repeat must be from 1 to 1000")
 	}
 	if _, err := exec.LookPath(o.Command[0]); err != nil {
 		return fmt.Errorf("the controller cannot be run: %w", err)
@@ -152,6 +154,7 @@ func (s *session) search(ctx context.Context, replay fault) error {
 	} else if replay.Class != "" {
 		faults = []fault{replay}
 	}
+	faults = slices.Repeat(faults, max(1, s.Repeat))
 	for i, f := range faults {
 		result := Result{Fault: f.id(), Outcome: NotRun}
 		if (s.MaxRuns == 0 || i < s.MaxRuns) && (s.Budget == 0 || time.Since(s.began) < s.Budget) {
@@ -205,7 +208,9 @@ func (s *session) try(ctx context.Context, f fault) (Result, error) {
 	}
 	result.Outcome, result.Signature = Failed, r.problem.signature()
 	if known := s.report.find(result.Signature); known != nil {
-		known.Also = append(known.Also, f.id())
+		if f.id() != known.Fault && !slices.Contains(known.Also, f.id()) {
+			known.Also = append(known.Also, f.id())
+		}
 		return result, nil
 	}
 	s.say("%s: %s; replaying it", f.id(), result.Signature)
@@ -224,7 +229,7 @@ func (s *session) try(ctx context.Context, f fault) (Result, error) {
 			return result, nil
 		}
 	}
-	result.Outcome = Unconfirmed
+	result.Outcome, s.report.Unconfirmed = Unconfirmed, append(s.report.Unconfirmed, s.finding(f, r.problem))
 	return result, nil
 }
 

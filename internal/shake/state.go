@@ -123,6 +123,15 @@ func probeFields(text []byte) fields {
 	return f
 }
 
+// records counts the values or lines of a probe.
+func (f fields) records() int {
+	records := map[string]bool{}
+	for path := range f {
+		records[indexes.FindString(path)] = true
+	}
+	return len(records)
+}
+
 // walk visits value and, while visit returns true, what it holds. Conditions go by their type.
 // Lists outside the spec and the like are sorted, since their order tells nothing.
 func walk(path string, value any, visit func(path string, value any) bool) {

@@ -187,8 +187,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 
 	switch {
-	case request.Resource.Resource == "":
-		defer p.busy()()
+	case request.Resource.Resource == "": // Discovery and health checks, which some clients repeat for ever.
 		p.send(out).writeTo(w)
 	case request.isRead():
 		p.read(w, out, request)
@@ -211,7 +210,7 @@ func (p *Proxy) busy() (done func()) {
 }
 
 func (p *Proxy) write(w http.ResponseWriter, out *http.Request, request Request) {
-	defer p.busy()()
+	done := p.busy()
 	record := func(r Request) { p.locked(func() { p.trace = append(p.trace, r) }) }
 	var actual response
 	reply := p.tamper(request, func() {
@@ -219,14 +218,17 @@ func (p *Proxy) write(w http.ResponseWriter, out *http.Request, request Request)
 		actual = p.send(out.WithContext(context.WithoutCancel(out.Context())))
 		record(request.answered(actual))
 	})
+	if reply > 0 {
+		request.Code, request.Message = int(reply), "injected by settle shake"
+		record(request)
+	}
+	done()
 	switch reply {
 	case Real:
 		actual.writeTo(w)
 	case Lost:
 		panic(http.ErrAbortHandler)
 	default:
-		request.Code, request.Message = int(reply), "injected by settle shake"
-		record(request)
 		refuse(w, request.Code, request.Message)
 	}
 }
