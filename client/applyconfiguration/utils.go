@@ -4,9 +4,11 @@ package applyconfiguration
 
 import (
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	databasesv1 "github.com/settle-k8s/settle/api/databases/v1"
 	v1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	appsv1 "github.com/settle-k8s/settle/client/applyconfiguration/apps/v1"
+	applyconfigurationdatabasesv1 "github.com/settle-k8s/settle/client/applyconfiguration/databases/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/client/applyconfiguration/demo/v1alpha1"
 	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	applyconfigurationtalksv1 "github.com/settle-k8s/settle/client/applyconfiguration/talks/v1"
@@ -82,6 +84,36 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.SettingsApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Shutdown"):
 		return &appsv1.ShutdownApplyConfiguration{}
+
+		// Group=databases.spotahome.com, Version=v1
+	case databasesv1.SchemeGroupVersion.WithKind("AuthSettings"):
+		return &applyconfigurationdatabasesv1.AuthSettingsApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("BootstrapSettings"):
+		return &applyconfigurationdatabasesv1.BootstrapSettingsApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("ClaimMetadata"):
+		return &applyconfigurationdatabasesv1.ClaimMetadataApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("ClaimTemplate"):
+		return &applyconfigurationdatabasesv1.ClaimTemplateApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("Exporter"):
+		return &applyconfigurationdatabasesv1.ExporterApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("PodSettings"):
+		return &applyconfigurationdatabasesv1.PodSettingsApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("RedisCommandRename"):
+		return &applyconfigurationdatabasesv1.RedisCommandRenameApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("RedisFailover"):
+		return &applyconfigurationdatabasesv1.RedisFailoverApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("RedisFailoverSpec"):
+		return &applyconfigurationdatabasesv1.RedisFailoverSpecApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("RedisFailoverStatus"):
+		return &applyconfigurationdatabasesv1.RedisFailoverStatusApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("RedisSettings"):
+		return &applyconfigurationdatabasesv1.RedisSettingsApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("RedisStorage"):
+		return &applyconfigurationdatabasesv1.RedisStorageApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("SentinelConfigCopy"):
+		return &applyconfigurationdatabasesv1.SentinelConfigCopyApplyConfiguration{}
+	case databasesv1.SchemeGroupVersion.WithKind("SentinelSettings"):
+		return &applyconfigurationdatabasesv1.SentinelSettingsApplyConfiguration{}
 
 		// Group=demo.k8s.io, Version=v1alpha1
 	case v1alpha1.SchemeGroupVersion.WithKind("PodSet"):

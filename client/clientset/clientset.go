@@ -7,6 +7,7 @@ import (
 	http "net/http"
 
 	appsv1 "github.com/settle-k8s/settle/client/clientset/typed/apps/v1"
+	databasesv1 "github.com/settle-k8s/settle/client/clientset/typed/databases/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/client/clientset/typed/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/client/clientset/typed/talks/v1"
 	discovery "k8s.io/client-go/discovery"
@@ -17,6 +18,7 @@ import (
 type Interface interface {
 	Discovery() discovery.DiscoveryInterfaces
 	AppsV1() appsv1.AppsV1Interface
+	DatabasesV1() databasesv1.DatabasesV1Interface
 	DemoV1alpha1() demov1alpha1.DemoV1alpha1Interface
 	TalksV1() talksv1.TalksV1Interface
 }
@@ -25,6 +27,7 @@ type Interface interface {
 type Clientset struct {
 	*discovery.DiscoveryClient
 	appsV1       *appsv1.AppsV1Client
+	databasesV1  *databasesv1.DatabasesV1Client
 	demoV1alpha1 *demov1alpha1.DemoV1alpha1Client
 	talksV1      *talksv1.TalksV1Client
 }
@@ -32,6 +35,11 @@ type Clientset struct {
 // AppsV1 retrieves the AppsV1Client
 func (c *Clientset) AppsV1() appsv1.AppsV1Interface {
 	return c.appsV1
+}
+
+// DatabasesV1 retrieves the DatabasesV1Client
+func (c *Clientset) DatabasesV1() databasesv1.DatabasesV1Interface {
+	return c.databasesV1
 }
 
 // DemoV1alpha1 retrieves the DemoV1alpha1Client
@@ -92,6 +100,10 @@ func NewForConfigAndClient(c *rest.Config, httpClient *http.Client) (*Clientset,
 	if err != nil {
 		return nil, err
 	}
+	cs.databasesV1, err = databasesv1.NewForConfigAndClient(&configShallowCopy, httpClient)
+	if err != nil {
+		return nil, err
+	}
 	cs.demoV1alpha1, err = demov1alpha1.NewForConfigAndClient(&configShallowCopy, httpClient)
 	if err != nil {
 		return nil, err
@@ -122,6 +134,7 @@ func NewForConfigOrDie(c *rest.Config) *Clientset {
 func New(c rest.Interface) *Clientset {
 	var cs Clientset
 	cs.appsV1 = appsv1.New(c)
+	cs.databasesV1 = databasesv1.New(c)
 	cs.demoV1alpha1 = demov1alpha1.New(c)
 	cs.talksV1 = talksv1.New(c)
 

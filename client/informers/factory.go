@@ -10,6 +10,7 @@ import (
 
 	clientset "github.com/settle-k8s/settle/client/clientset"
 	apps "github.com/settle-k8s/settle/client/informers/apps"
+	databases "github.com/settle-k8s/settle/client/informers/databases"
 	demo "github.com/settle-k8s/settle/client/informers/demo"
 	internalinterfaces "github.com/settle-k8s/settle/client/informers/internalinterfaces"
 	talks "github.com/settle-k8s/settle/client/informers/talks"
@@ -312,12 +313,17 @@ type SharedInformerFactory interface {
 	InformerFor(obj runtime.Object, newFunc internalinterfaces.NewInformerFunc) cache.SharedIndexInformer
 
 	Apps() apps.Interface
+	Databases() databases.Interface
 	Demo() demo.Interface
 	Talks() talks.Interface
 }
 
 func (f *sharedInformerFactory) Apps() apps.Interface {
 	return apps.New(f, f.namespace, f.tweakListOptions)
+}
+
+func (f *sharedInformerFactory) Databases() databases.Interface {
+	return databases.New(f, f.namespace, f.tweakListOptions)
 }
 
 func (f *sharedInformerFactory) Demo() demo.Interface {

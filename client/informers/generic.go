@@ -6,6 +6,7 @@ import (
 	fmt "fmt"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	databasesv1 "github.com/settle-k8s/settle/api/databases/v1"
 	v1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -43,6 +44,10 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Apps().V1().AppClasses().Informer()}, nil
 	case v1.SchemeGroupVersion.WithResource("myapps"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Apps().V1().MyApps().Informer()}, nil
+
+		// Group=databases.spotahome.com, Version=v1
+	case databasesv1.SchemeGroupVersion.WithResource("redisfailovers"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Databases().V1().RedisFailovers().Informer()}, nil
 
 		// Group=demo.k8s.io, Version=v1alpha1
 	case v1alpha1.SchemeGroupVersion.WithResource("podsets"):

@@ -14,11 +14,13 @@ import (
 
 	"github.com/settle-k8s/settle"
 	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
+	databasesv1 "github.com/settle-k8s/settle/api/databases/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	"github.com/settle-k8s/settle/internal/cfp"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/podset"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover"
 	"github.com/settle-k8s/settle/internal/controller/talks"
 )
 
@@ -44,6 +46,12 @@ var controllers = map[string]controller{
 		kinds:       []client.Object{&demov1alpha1.PodSet{}},
 		children:    []client.Object{&corev1.Pod{}},
 		setup:       func(mgr manager.Manager, o Options) error { return podset.Setup(mgr, o.controllerOptions()) },
+	},
+	"redisfailover": {
+		addToScheme: databasesv1.AddToScheme,
+		kinds:       []client.Object{&databasesv1.RedisFailover{}},
+		children:    redisfailover.Filtered(),
+		setup:       func(mgr manager.Manager, o Options) error { return redisfailover.Setup(mgr, o.controllerOptions()) },
 	},
 	"talks": {
 		addToScheme: talksv1.AddToScheme,

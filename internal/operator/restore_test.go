@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
+	databasesv1 "github.com/settle-k8s/settle/api/databases/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	"github.com/settle-k8s/settle/internal/cfp/cfptest"
@@ -27,6 +28,7 @@ const podSetSize = 3
 
 // parents returns one object of every namespaced kind. A new kind belongs here.
 func parents() []client.Object {
+	redisPods := databasesv1.PodSettings{Replicas: 1, Image: goodImage, Resources: newContainer("", goodImage).Resources}
 	return []client.Object{
 		&appsv1.MyApp{ObjectMeta: named("web"), Spec: appsv1.MyAppSpec{
 			Image: goodImage, Port: 8080, ClassName: className,
@@ -41,6 +43,9 @@ func parents() []client.Object {
 		}},
 		&talksv1.Proposal{ObjectMeta: named("talk"), Spec: talksv1.ProposalSpec{Title: "Title", SpeakerRef: talksv1.SpeakerRef{Name: "speaker"}}},
 		&talksv1.Speaker{ObjectMeta: named("speaker"), Spec: talksv1.SpeakerSpec{Name: "Example Speaker", Email: "speaker@example.com"}},
+		&databasesv1.RedisFailover{ObjectMeta: named("cache"), Spec: databasesv1.RedisFailoverSpec{
+			Redis: databasesv1.RedisSettings{PodSettings: redisPods}, Sentinel: databasesv1.SentinelSettings{PodSettings: redisPods},
+		}},
 	}
 }
 
@@ -126,7 +131,11 @@ func TestANamespaceIsRestoredInAnyOrder(t *testing.T) {
 func (r *rig) awaitReady() (uids []types.UID) {
 	r.t.Helper()
 	for _, parent := range parents() {
-		r.WaitReady(parent)
+		if _, redis := parent.(*databasesv1.RedisFailover); redis {
+			r.WaitCondition(parent, "Ready", metav1.ConditionFalse, "Simulated")
+		} else {
+			r.WaitReady(parent)
+		}
 		uids = append(uids, parent.GetUID())
 	}
 	return uids
@@ -180,6 +189,8 @@ func (r *rig) compare(saved *settletest.Backup, parentUIDs []types.UID) error {
 				counts["pods of "+owner.Name]++
 			case obj.GetKind() == "Pod" && owner == nil:
 				counts["pods with no owner"]++
+			case obj.GetKind() == "ControllerRevision":
+				counts["revisions of StatefulSets"]++
 			case obj.GetKind() == "ReplicaSet":
 				// A rollout would add one. Its name may change, if it met a stale namesake that was yet to be collected.
 				counts["ReplicaSets"]++

@@ -4,6 +4,7 @@ package scheme
 
 import (
 	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
+	databasesv1 "github.com/settle-k8s/settle/api/databases/v1"
 	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
 	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,7 @@ var Codecs = serializer.NewCodecFactory(Scheme)
 var ParameterCodec = runtime.NewParameterCodec(Scheme)
 var localSchemeBuilder = runtime.SchemeBuilder{
 	appsv1.AddToScheme,
+	databasesv1.AddToScheme,
 	demov1alpha1.AddToScheme,
 	talksv1.AddToScheme,
 }

@@ -1,0 +1,132 @@
+package redisfailover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/render"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/resp"
+)
+
+// catchUpTimeout is how long a master refuses writes for the sake of replicas that lag.
+const catchUpTimeout = 2 * time.Second
+
+// label points the Services at the master. The old one loses its label first, so that
+// they never select two. With no master, only a pod that says it is a replica loses it.
+func (s *session) label(ctx context.Context, master string) error {
+	for i, pod := range s.pods.redis {
+		if n := s.state.Nodes[i]; pod != nil && n.Name != master && (master != "" || n.Redis != nil && n.Follows != "") {
+			if err := s.setRole(ctx, pod, render.RoleReplica); err != nil {
+				return err
+			}
+		}
+	}
+	if master == "" {
+		return nil
+	}
+	if master != s.group.Status.Master {
+		s.events.Eventf(s.group.RedisFailover, s.pods.pod(master), corev1.EventTypeNormal, "NewMaster", "Heal", "%s is the master", master)
+	}
+	return s.setRole(ctx, s.pods.pod(master), render.RoleMaster)
+}
+
+// act takes the steps in order. A failure is a reason to look again soon, and not to back off.
+func (s *session) act(ctx context.Context, steps []plan.Step) error {
+	for _, step := range steps {
+		if err := s.take(ctx, step); err != nil {
+			log.FromContext(ctx).Info("A step failed", "step", step.Verb, "pod", step.Pod, "cause", err.Error())
+			return settle.Waiting("StepFailed", "the step %s failed on %s, and will be planned again: the operator's log has the cause", step.Verb, step.Pod)
+		}
+		log.FromContext(ctx).Info("Took a step", "step", step.Verb, "pod", step.Pod, "address", step.Addr)
+		s.events.Eventf(s.group.RedisFailover, s.pods.pod(step.Pod), corev1.EventTypeNormal, string(step.Verb), "Heal", "%s", step)
+	}
+	return nil
+}
+
+func (s *session) take(ctx context.Context, step plan.Step) error {
+	switch server := s.servers[step.Pod]; step.Verb {
+	case plan.Promote:
+		return server.redis.Promote(ctx)
+	case plan.Follow:
+		return server.redis.Follow(ctx, step.Addr)
+	case plan.Prioritize:
+		return server.redis.Prioritize(ctx, step.Priority)
+	case plan.Unfence:
+		return server.redis.Unfence(ctx, s.minReplicas())
+	case plan.Replace:
+		return s.deletePod(ctx, s.pods.pod(step.Pod))
+	case plan.Reset:
+		// After SENTINEL RESET it would know no replica to promote for up to ten seconds.
+		ctx = context.WithoutCancel(ctx)
+		if err := server.sentinel.Forget(ctx); err != nil {
+			return err
+		}
+		fallthrough
+	case plan.Monitor:
+		s.configured.forget(s.pods.pod(step.Pod).UID)
+		if err := server.sentinel.Monitor(ctx, step.Addr, max(1, s.group.SentinelConfig.Int(1, "quorum"))); err != nil {
+			return err
+		}
+		if err := s.configureSentinel(ctx, step.Pod); !resp.Refused(err) { // The next pass reports a refusal.
+			return err
+		}
+		return nil
+	case plan.Forget:
+		return server.sentinel.Forget(ctx)
+	case plan.FailOver:
+		return server.sentinel.FailOver(ctx)
+	case plan.HandOver:
+		return s.handOver(ctx, server.sentinel, step.Addr)
+	}
+	return errors.New("no such step")
+}
+
+// handOver starts a failover that loses no acknowledged write. Sentinel alone would
+// let the old master take writes for seconds after it has promoted a replica.
+func (s *session) handOver(ctx context.Context, sentinel *resp.Sentinel, addr string) error {
+	// An operator that is stopping must not leave the master fenced.
+	ctx = context.WithoutCancel(ctx)
+	master := s.servers[s.state.Nodes[slices.IndexFunc(s.state.Nodes, func(n plan.Node) bool { return n.Addr == addr })].Name].redis
+	if err := master.Fence(ctx); err != nil {
+		return err
+	}
+	err := s.awaitReplicas(ctx, master, addr)
+	if err == nil {
+		// With no reply the failover may be running, so the next plan decides about the fence.
+		if err = sentinel.FailOver(ctx); !resp.Refused(err) {
+			return err
+		}
+	}
+	return errors.Join(err, master.Unfence(ctx, s.minReplicas()))
+}
+
+// awaitReplicas waits until the replicas that are to stay have all that the master has.
+func (s *session) awaitReplicas(ctx context.Context, master *resp.Redis, addr string) error {
+	final, _, err := master.Observe(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
+	defer cancel()
+	for _, n := range s.state.Nodes {
+		if n.Redis == nil || n.Follows != addr || !n.Linked || n.Surplus || n.Terminating {
+			continue
+		}
+		if err := wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+			now, _, err := s.servers[n.Name].redis.Observe(ctx)
+			return err == nil && now.History == final.History && now.Offset >= final.Offset, err
+		}); err != nil {
+			return fmt.Errorf("waiting for %s to catch up: %w", n.Name, err)
+		}
+	}
+	return nil
+}

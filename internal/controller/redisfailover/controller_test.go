@@ -1,0 +1,202 @@
+package redisfailover
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/yaml"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/databases/v1"
+	"github.com/settle-k8s/settle/config"
+	"github.com/settle-k8s/settle/internal/needs"
+	"github.com/settle-k8s/settle/settletest"
+)
+
+var cluster = func() *settletest.Cluster {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(v1.AddToScheme(scheme))
+	return settletest.New(settletest.Options{CRDs: config.CRDs("redisfailover"), Scheme: scheme})
+}()
+
+func TestMain(m *testing.M) { cluster.Main(m) }
+
+func start(env *settletest.Env) *settletest.Controller {
+	return env.Run(func(mgr manager.Manager) error { return Setup(mgr, settle.Options{}) },
+		settletest.WithRules(config.Rules("redisfailover")...),
+		settletest.WithManager(func(o *manager.Options) { o.Cache = settle.CacheOptions(Filtered()...) }))
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
+
+func failover(t *testing.T, name, spec string) *v1.RedisFailover {
+	rf := &v1.RedisFailover{ObjectMeta: named(name)}
+	must(t, yaml.UnmarshalStrict([]byte("{"+spec+"}"), &rf.Spec))
+	return rf
+}
+
+func awaitSimulated(env *settletest.Env, rf *v1.RedisFailover) {
+	env.WaitCondition(rf, "Ready", metav1.ConditionFalse, reasonSimulated)
+}
+
+func TestPublishedManifestsGiveRestrictedPodsAndThenRest(t *testing.T) {
+	t.Parallel()
+	paths, _ := filepath.Glob(filepath.Join(needs.Data(t, "redisfailover"), "*.yaml"))
+	env := cluster.Namespace(t)
+	namespace := &corev1.Namespace{ObjectMeta: named(env.Namespace)}
+	env.Edit(namespace, func() { namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
+	controller := start(env)
+	var names []string
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		for document := range strings.SplitSeq(string(text), "---\n") {
+			obj := &unstructured.Unstructured{}
+			must(t, yaml.Unmarshal([]byte(document), &obj.Object))
+			if obj.GetKind() == "RedisFailover" {
+				obj.SetName(strings.TrimSuffix(filepath.Base(path), ".yaml"))
+				names = append(names, obj.GetName())
+			} else if obj.GetKind() != "Secret" {
+				continue
+			}
+			obj.SetNamespace(env.Namespace)
+			must(t, env.Client.Create(t.Context(), obj, client.FieldValidation(metav1.FieldValidationStrict)))
+		}
+	}
+	if len(names) == 0 || len(names) != len(paths) {
+		t.Fatalf("%d objects in %d files", len(names), len(paths))
+	}
+	for _, name := range names {
+		awaitSimulated(env, &v1.RedisFailover{ObjectMeta: named(name)})
+	}
+
+	controller.Stop()
+	if writes := start(env).Settle().Writes(); len(writes) > 0 {
+		t.Errorf("a restart wrote %q", writes.Strings())
+	}
+}
+
+func TestTheAPIServerRefusesWhatWouldTakeControl(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	cases := map[string]string{
+		`redis: {customConfig: ["hz 5\nport 1"]}`:                    "one line",
+		`sentinel: {customConfig: [auth-pass x]}`:                    "the operator sets this",
+		`redis: {customCommandRenames: [{from: CONFIG}]}`:            "instead of disabling",
+		`redis: {customCommandRenames: [{from: ping, to: p}]}`:       "under one name",
+		`redis: {storage: {keepAfterDeletion: true}}`:                "set persistentVolumeClaim",
+		`bootstrapNode: {host: a, port: "70000"}`:                    "1 to 65535",
+		`bootstrapNode: {host: redis.example, allowSentinels: true}`: "IP address",
+	}
+	for _, name := range []string{"port", " BIND", "dir", "replicaof", "slaveof", "include", "requirepass", "masterauth", "user  default"} {
+		cases[`redis: {customConfig: ["`+name+` x"]}`] = "the operator sets this"
+	}
+	refuses := func(name, spec, want string) {
+		rf := failover(t, name, spec)
+		rf.Namespace = env.Namespace
+		if err := env.Client.Create(t.Context(), rf, client.DryRunAll); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: want %q, got %v", spec, want, err)
+		}
+	}
+	for spec, want := range cases {
+		refuses("db", spec, want)
+	}
+	refuses(strings.Repeat("x", 49), "", "48 characters")
+}
+
+func TestNoRedisStartsBeforeItsPasswordExists(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	start(env)
+	rf, secret := failover(t, strings.Repeat("x", 48), "auth: {secretPath: auth}"), &corev1.Secret{ObjectMeta: named("auth")}
+	env.Create(rf)
+	env.WaitCondition(rf, "Reconciling", metav1.ConditionTrue, "")
+	env.Create(secret)
+	env.WaitCondition(rf, "Reconciling", metav1.ConditionTrue, "NoPassword")
+	if err := env.Client.Get(t.Context(), client.ObjectKey{Namespace: env.Namespace, Name: "rfr-" + rf.Name}, &appsv1.StatefulSet{}); !apierrors.IsNotFound(err) {
+		t.Fatalf("looking for a StatefulSet: %v", err)
+	}
+	env.Edit(secret, func() { secret.StringData = map[string]string{"password": "pw"} })
+	awaitSimulated(env, rf)
+
+	env.Delete(secret)
+	env.WaitUntil(rf, "miss its Secret", func() bool { return strings.Contains(fmt.Sprint(rf.Status.Conditions), "Secret auth") })
+	if env.Get("rfr-"+rf.Name+"-passwords", secret); !strings.Contains(string(secret.Data["auth.conf"]), "requirepass pw\n") {
+		t.Errorf("a Redis that restarts now reads %q", secret.Data["auth.conf"])
+	}
+}
+
+func TestClaimsGrowAndGoWithTheObjectUnlessKept(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	start(env)
+	const spec = `redis: {replicas: 1, storage: {keepAfterDeletion: %t, persistentVolumeClaim: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}`
+	kept, gone := failover(t, "kept", fmt.Sprintf(spec, true)), failover(t, "gone", fmt.Sprintf(spec, false))
+	keptClaim, goneClaim := &corev1.PersistentVolumeClaim{ObjectMeta: named("redis-data-rfr-kept-0")}, &corev1.PersistentVolumeClaim{ObjectMeta: named("redis-data-rfr-gone-0")}
+	env.Create(kept, gone)
+	awaitSimulated(env, kept)
+	awaitSimulated(env, gone)
+	resize := func(size string) {
+		env.Edit(kept, func() {
+			kept.Spec.Redis.Storage.PersistentVolumeClaim.Spec.Resources.Requests["storage"] = resource.MustParse(size)
+		})
+	}
+	resize("2Gi")
+	env.WaitUntil(keptClaim, "grow", func() bool { return keptClaim.Status.Capacity.Storage().String() == "2Gi" })
+	resize("1Gi")
+	env.WaitCondition(kept, "Stalled", metav1.ConditionTrue, "ClaimTooLarge")
+	env.Edit(kept, func() { kept.Spec.Redis.Storage = v1.RedisStorage{} })
+	env.WaitCondition(kept, "Stalled", metav1.ConditionTrue, "InvalidSpec")
+
+	env.WaitUntil(goneClaim, "have an owner", func() bool { return len(goneClaim.OwnerReferences) > 0 })
+	env.Delete(kept)
+	env.Delete(gone)
+	env.WaitGone(&corev1.Pod{ObjectMeta: named("rfr-kept-0")})
+	env.WaitGone(goneClaim)
+	if env.Get(keptClaim.Name, keptClaim); keptClaim.DeletionTimestamp != nil || len(keptClaim.OwnerReferences) > 0 {
+		t.Errorf("the claim is not kept: %v", keptClaim.ObjectMeta)
+	}
+}
+
+func TestAPodWithCopiedLabelsIsNoMember(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	start(env)
+	rf := failover(t, "db", "")
+	env.Create(rf)
+	awaitSimulated(env, rf)
+	var d appsv1.Deployment
+	env.Get("rfs-db", &d)
+	impostor := &corev1.Pod{ObjectMeta: d.Spec.Template.ObjectMeta, Spec: d.Spec.Template.Spec}
+	impostor.Name = "impostor"
+	env.Create(impostor)
+	env.WaitUntil(impostor, "run", func() bool { return hasCondition(impostor, corev1.PodReady) })
+
+	// With it, there would be a Sentinel too many.
+	env.Edit(rf, func() { rf.Spec.Redis.Image = "redis:8" })
+	awaitSimulated(env, rf)
+	var pod corev1.Pod
+	if env.Get("rfr-db-0", &pod); pod.Spec.Containers[0].Image != "redis:8" || address(&pod, "redis") != "" {
+		t.Errorf("the pod has %s, and would be dialled at %q", pod.Spec.Containers[0].Image, address(&pod, "redis"))
+	}
+}

@@ -1,0 +1,71 @@
+package redisfailover
+
+import (
+	"context"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/databases/v1"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/render"
+)
+
+// Indexes of the pods that this controller's templates made.
+const (
+	podsByGroup = "redisfailover.group"
+	podsByIP    = "redisfailover.ip"
+)
+
+// Filtered returns the kinds for [settle.CacheOptions].
+func Filtered() []client.Object {
+	return []client.Object{
+		&corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{}, &corev1.Pod{},
+		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &appsv1.ReplicaSet{},
+	}
+}
+
+// Setup adds the controller to a manager, which must be able to reach the pods' addresses.
+func Setup(mgr manager.Manager, opts settle.Options) error {
+	c := &controller{client: mgr.GetClient(), events: mgr.GetEventRecorder(render.Controller), listener: &listener{}, configured: &configured{}}
+	for name, key := range map[string]func(*corev1.Pod) string{
+		podsByGroup: func(pod *corev1.Pod) string { return pod.Labels[render.NameLabel] },
+		podsByIP:    func(pod *corev1.Pod) string { return pod.Status.PodIP },
+	} {
+		if err := mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, name, func(obj client.Object) []string {
+			if groupOf(context.Background(), obj) == nil {
+				return nil
+			}
+			return []string{key(obj.(*corev1.Pod))}
+		}); err != nil {
+			return err
+		}
+	}
+	forget := predicate.Funcs{DeleteFunc: func(e event.DeleteEvent) bool {
+		c.configured.forget(e.Object.GetUID())
+		return true
+	}}
+
+	opts.Name = render.Controller
+	return settle.For(mgr, &v1.RedisFailover{}).WithOptions(opts).Conditions(conditionAvailable).
+		Owns(&corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{}, &appsv1.StatefulSet{}, &appsv1.Deployment{}, &policyv1.PodDisruptionBudget{}).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(groupOf), forget).
+		Watches(&appsv1.ReplicaSet{}, handler.EnqueueRequestsFromMapFunc(groupOf), predicate.GenerationChangedPredicate{}).
+		WatchesRawSource(c.listener).
+		Run(c.reconcile)
+}
+
+func groupOf(_ context.Context, obj client.Object) []reconcile.Request {
+	labels := obj.GetLabels()
+	if labels[settle.ControllerLabel] != render.Controller || labels[render.NameLabel] == "" {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: labels[render.NameLabel]}}}
+}

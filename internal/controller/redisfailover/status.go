@@ -1,0 +1,103 @@
+package redisfailover
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/databases/v1"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/render"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/resp"
+)
+
+const (
+	conditionAvailable = "Available"
+
+	reasonSimulated  = "Simulated"
+	messageSimulated = "the pods are on simulated nodes, so no Redis runs"
+)
+
+func (h healed) record(pass *settle.Pass, rf *v1.RedisFailover) {
+	rf.Status.Master = cmp.Or(h.Master, rf.Status.Master)
+	rf.Status.ReadyRedis, rf.Status.ReadySentinels = new(int32(h.InSync)), new(int32(h.Agreed))
+	switch {
+	case h.Master != "":
+		pass.SetCondition(conditionAvailable, metav1.ConditionTrue, "HasMaster", h.Master+" is the master")
+	case h.simulated:
+		pass.SetCondition(conditionAvailable, metav1.ConditionFalse, reasonSimulated, messageSimulated)
+	case rf.Spec.BootstrapNode != nil:
+		rf.Status.Master = ""
+		pass.SetCondition(conditionAvailable, metav1.ConditionFalse, "Bootstrapping", "every Redis follows spec.bootstrapNode, and takes no writes")
+	default:
+		pass.SetCondition(conditionAvailable, metav1.ConditionFalse, cmp.Or(h.Reason, plan.NoMaster), cmp.Or(h.Message, "there are no pods yet"))
+	}
+}
+
+// explain turns what the plan found amiss into an error, with the first cause that a pod gives.
+func (s *session) explain(p plan.Plan) error {
+	if p.Reason == "" {
+		return nil
+	} else if p.Reason == plan.SplitBrain {
+		return settle.Stalled(p.Reason, "%s", p.Message)
+	}
+	for _, pod := range s.pods.all() {
+		cause := trouble(pod)
+		if server := s.servers[pod.Name]; server != nil && resp.Refused(server.err) {
+			cause = server.err.Error()
+		} else if server != nil && server.err != nil {
+			cause = "it runs but does not answer the operator"
+		}
+		if cause != "" {
+			return settle.Waiting(p.Reason, "%s (%s: %s)", p.Message, pod.Name, cause)
+		}
+	}
+	return settle.Waiting(p.Reason, "%s", p.Message)
+}
+
+// trouble says what keeps a pod from running, unless that is only time.
+func trouble(pod *corev1.Pod) string {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
+			return c.Reason
+		}
+	}
+	for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
+		if w := status.State.Waiting; w != nil && w.Reason != "ContainerCreating" && w.Reason != "PodInitializing" {
+			return fmt.Sprintf("%s in container %s", w.Reason, status.Name)
+		}
+	}
+	return ""
+}
+
+// awaitPods returns nil once the Services lead to pods of the StatefulSet as it has just been applied.
+func awaitPods(ctx context.Context, pass *settle.Pass, g *render.Group, observed *appsv1.StatefulSet, h healed) error {
+	set, err := settle.Child[appsv1.StatefulSet](ctx, pass, g.RedisName())
+	if err != nil {
+		return err
+	}
+	if set == nil || observed == nil || observed.Status.ObservedGeneration != set.Generation || len(h.pods.redis) != int(h.replicas) {
+		return settle.Waiting("Progressing", "waiting for StatefulSet %s", g.RedisName())
+	}
+	for i, pod := range h.pods.redis {
+		if pod == nil || h.pods.outdated(pod) {
+			return settle.Waiting("Progressing", "waiting for pod %s-%d to be made", set.Name, i)
+		}
+	}
+	for _, pod := range h.pods.all() {
+		if !hasCondition(pod, corev1.PodReady) {
+			return settle.Waiting("Progressing", "waiting for pod %s: %s", pod.Name, cmp.Or(trouble(pod), "it is not ready"))
+		}
+	}
+	if h.simulated && len(h.pods.sentinels) != int(g.Sentinels()) {
+		return settle.Waiting("Progressing", "waiting for Deployment %s", g.SentinelName())
+	} else if h.simulated {
+		return settle.Waiting(reasonSimulated, messageSimulated)
+	}
+	return nil
+}
