@@ -200,3 +200,23 @@ func TestAPodWithCopiedLabelsIsNoMember(t *testing.T) {
 		t.Errorf("the pod has %s, and would be dialled at %q", pod.Spec.Containers[0].Image, address(&pod, "redis"))
 	}
 }
+
+func TestAnotherOperatorsStatefulSetIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	rf, labels := failover(t, "db", ""), map[string]string{"app": "old"}
+	env.Create(rf)
+	set := &appsv1.StatefulSet{ObjectMeta: named("rfr-db"), Spec: appsv1.StatefulSetSpec{
+		Selector: &metav1.LabelSelector{MatchLabels: labels},
+		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "redis", Image: "redis:6"}}}},
+	}}
+	set.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(rf, v1.SchemeGroupVersion.WithKind("RedisFailover"))}
+	env.Create(set)
+	controller := start(env)
+	env.WaitCondition(rf, "Stalled", metav1.ConditionTrue, "OtherOperator")
+	for _, write := range controller.Settle().Writes() {
+		if write.Resource != "redisfailovers/status" {
+			t.Errorf("it sent %s", write)
+		}
+	}
+}
