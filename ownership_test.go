@@ -83,6 +83,26 @@ func TestGuarantee6PruneSparesANewerObjectOfTheName(t *testing.T) {
 	equal(t, "UID", uid, theirs.UID)
 }
 
+func TestGuarantee6APassOverAnOldSpecPrunesNothing(t *testing.T) {
+	t.Parallel()
+	env, g := cluster.Namespace(t), newGate()
+	ctl := run(env, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		if w.Spec.Value == "" {
+			g.wait(ctx)
+		}
+		return each(ctx, pass, w)
+	})
+	w := widget("w", "a")
+	env.Create(w)
+	env.WaitReady(w)
+	set(env, w, "")
+	atLeast(env, &g.entered, 1)
+	set(env, w, "a")
+	close(g.open)
+	env.WaitReady(w)
+	equal(t, "deletes", 0, ctl.Settle().Count("delete", ""))
+}
+
 func TestGuarantee6RetiredKindsArePruned(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)

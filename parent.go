@@ -83,7 +83,7 @@ func (p *Pass) checkParent(ctx context.Context) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.parentChecked = true
+	p.parentChecked, p.parentChanged = true, obj.GetGeneration() != p.generation
 	return nil
 }
 

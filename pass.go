@@ -35,6 +35,8 @@ type Pass struct {
 	requeue       time.Duration
 	changes       []childChange
 	parentChecked bool
+	parentChanged bool // the check found another generation than the one that the pass is about
+	generation    int64
 }
 
 // childChange is a write to a child, for the log and the events.

@@ -31,8 +31,9 @@ func (p *Pass) prune(ctx context.Context) error {
 		if obj.GetDeletionTimestamp() != nil {
 			continue
 		}
-		// If the parent was deleted with its children orphaned, they are to stay.
-		if err := p.checkParent(ctx); err != nil {
+		// If the parent was deleted with its children orphaned, they are to stay. If it
+		// has changed, its newer self may want this one, and is about to get a pass.
+		if err := p.checkParent(ctx); err != nil || p.parentChanged {
 			return err
 		}
 		if err := p.delete(ctx, "Pruned", key, obj); err != nil {

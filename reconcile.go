@@ -78,6 +78,7 @@ func (r *reconciler[T]) pass(ctx context.Context, p *Pass) (T, error) {
 	if obj.GetDeletionTimestamp() != nil {
 		return obj, errParentGone
 	}
+	p.generation = obj.GetGeneration()
 	if err := call(ctx, r.run, p, obj); err != nil {
 		return obj, err
 	}
