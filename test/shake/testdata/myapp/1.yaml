@@ -1,0 +1,9 @@
+apiVersion: apps.settle.dev/v1
+kind: MyApp
+metadata: {name: web}
+spec:
+  className: company
+  image: example.com/web:1
+  port: 8080
+  envFrom: [{secretRef: {name: database}}]
+  expose: [{host: web.example.com}]

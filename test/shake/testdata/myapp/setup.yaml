@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Namespace
+metadata: {name: settle-system}
+---
+apiVersion: apps.settle.dev/v1
+kind: AppClass
+metadata: {name: company}
+spec: {ingressClassName: nginx}

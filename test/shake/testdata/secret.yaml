@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: Secret
+metadata: {name: database}
+stringData: {PASSWORD: not-a-real-password}

@@ -1,0 +1,273 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+const (
+	finalizer = "example.com/clean-up"
+	recheck   = 100 * time.Millisecond
+)
+
+var bugs = map[string]struct {
+	pass func(*controller, context.Context, *Widget) error
+	// watches, if set, is what the faulty twin does in place of watching its children.
+	watches func(*controller, *builder.Builder)
+}{
+	"create-then-record":  {pass: (*controller).createThenRecord},
+	"edge-clean-up":       {pass: (*controller).unowned, watches: cleanUpOnEvent(true)},
+	"ignored-tombstone":   {pass: (*controller).unowned, watches: cleanUpOnEvent(false)},
+	"delete-by-name":      {pass: (*controller).deleteByName},
+	"overshoot":           {pass: (*controller).overshoot},
+	"late-finalizer":      {pass: (*controller).lateFinalizer},
+	"condition-on-create": {pass: (*controller).conditionOnCreate},
+	"hot-loop":            {pass: (*controller).hotLoop},
+	"no-readoption":       {pass: (*controller).noReadoption},
+	"no-child-watch":      {pass: (*controller).keep, watches: func(*controller, *builder.Builder) {}},
+	"generation-shortcut": {pass: (*controller).generationShortcut},
+	"swallowed-error":     {pass: (*controller).swallowedError},
+	"gives-up":            {pass: (*controller).givesUp},
+	"trusts-status":       {pass: (*controller).trustsStatus},
+}
+
+func childOf(w client.Object) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: w.GetNamespace(), Name: w.GetName()}}
+}
+
+// ensure creates or updates a child, and owns it if own says so.
+func (c *controller) ensure(ctx context.Context, w *Widget, child *corev1.ConfigMap, own func() bool) (controllerutil.OperationResult, error) {
+	return controllerutil.CreateOrUpdate(ctx, c.Client, child, func() error {
+		if child.Data = map[string]string{"text": w.Spec.Text}; !own() {
+			return nil
+		}
+		return controllerutil.SetControllerReference(w, child, c.Scheme())
+	})
+}
+
+func always() bool { return true }
+
+// report writes the status if the condition changes.
+func (c *controller) report(ctx context.Context, w *Widget, status metav1.ConditionStatus, reason string) error {
+	w.Status.ObservedGeneration = w.Generation
+	if !meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Ready", Status: status, Reason: reason, ObservedGeneration: w.Generation}) {
+		return nil
+	}
+	return c.Status().Update(ctx, w)
+}
+
+func (c *controller) ready(ctx context.Context, w *Widget) error {
+	return c.report(ctx, w, metav1.ConditionTrue, "Stored")
+}
+
+// keep is the pass done right.
+func (c *controller) keep(ctx context.Context, w *Widget) error {
+	if _, err := c.ensure(ctx, w, childOf(w), always); err != nil {
+		return err
+	}
+	return c.ready(ctx, w)
+}
+
+// createThenRecord knows its child only from the status, which it writes second.
+func (c *controller) createThenRecord(ctx context.Context, w *Widget) error {
+	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	child := childOf(w)
+	if !c.mended {
+		child.Name, child.GenerateName = w.Status.Child, w.Name+"-"
+	}
+	if _, err := c.ensure(ctx, w, child, always); err != nil {
+		return err
+	}
+	w.Status.Child = child.Name
+	return c.ready(ctx, w)
+}
+
+// unowned leaves the clean-up to an event handler. Its twin leaves it to the garbage collector.
+func (c *controller) unowned(ctx context.Context, w *Widget) error {
+	if _, err := c.ensure(ctx, w, childOf(w), func() bool { return c.mended }); err != nil {
+		return err
+	}
+	return c.ready(ctx, w)
+}
+
+// cleanUpOnEvent deletes the child on the Widget's delete event. A tombstone is such an event made up after a relist.
+func cleanUpOnEvent(tombstones bool) func(*controller, *builder.Builder) {
+	return func(c *controller, b *builder.Builder) {
+		b.Watches(&Widget{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) {
+			if tombstones || !e.DeleteStateUnknown {
+				_ = c.Delete(ctx, childOf(e.Object))
+			}
+		}})
+	}
+}
+
+// deleteByName may, from an old view, delete the child of a newer Widget of the same name.
+func (c *controller) deleteByName(ctx context.Context, w *Widget) error {
+	if w.DeletionTimestamp == nil {
+		if controllerutil.AddFinalizer(w, finalizer) {
+			return c.Update(ctx, w)
+		}
+		return c.keep(ctx, w)
+	}
+	child := childOf(w)
+	var err error
+	if !c.mended {
+		err = c.Delete(ctx, child)
+	} else if err = c.Get(ctx, client.ObjectKeyFromObject(child), child); err == nil && metav1.IsControlledBy(child, w) {
+		err = c.Delete(ctx, child, client.Preconditions{UID: &child.UID})
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	controllerutil.RemoveFinalizer(w, finalizer)
+	return client.IgnoreNotFound(c.Update(ctx, w))
+}
+
+// overshoot counts its children in a cache that may not show the last one yet.
+func (c *controller) overshoot(ctx context.Context, w *Widget) error {
+	reader, labels := client.Reader(c), map[string]string{"widget": w.Name}
+	if c.mended {
+		reader = c.live
+	}
+	var children corev1.ConfigMapList
+	if err := reader.List(ctx, &children, client.InNamespace(w.Namespace), client.MatchingLabels(labels)); err != nil {
+		return err
+	}
+	if len(children.Items) > w.Spec.Size {
+		return c.Delete(ctx, &children.Items[0])
+	}
+	if len(children.Items) < w.Spec.Size {
+		children.Items = append(children.Items, corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, GenerateName: w.Name + "-", Labels: labels}})
+	}
+	for i := range children.Items {
+		child := &children.Items[i]
+		if err := controllerutil.SetControllerReference(w, child, c.Scheme()); err != nil {
+			return err
+		}
+		if child.Name == "" {
+			return cmp.Or(c.Create(ctx, child), errAgain)
+		}
+		if err := c.Update(ctx, child); err != nil {
+			return err
+		}
+	}
+	return c.ready(ctx, w)
+}
+
+// lateFinalizer makes a record outside the cluster before it stores its finalizer.
+func (c *controller) lateFinalizer(ctx context.Context, w *Widget) error {
+	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	record := filepath.Join(c.records, w.Name)
+	if w.DeletionTimestamp != nil {
+		if err := os.Remove(record); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		controllerutil.RemoveFinalizer(w, finalizer)
+		return c.Update(ctx, w)
+	}
+	if !c.mended || controllerutil.ContainsFinalizer(w, finalizer) {
+		if err := os.WriteFile(record, []byte(w.Spec.Text+"\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	if controllerutil.AddFinalizer(w, finalizer) {
+		return c.Update(ctx, w)
+	}
+	return c.ready(ctx, w)
+}
+
+// conditionOnCreate reports only in the pass that changes the child.
+func (c *controller) conditionOnCreate(ctx context.Context, w *Widget) error {
+	result, err := c.ensure(ctx, w, childOf(w), always)
+	if err != nil || result == controllerutil.OperationResultNone && !c.mended {
+		return err
+	}
+	return c.ready(ctx, w)
+}
+
+// hotLoop puts the time into its status, and so wakes itself.
+func (c *controller) hotLoop(ctx context.Context, w *Widget) error {
+	if err := c.keep(ctx, w); err != nil || c.mended && w.Status.LastSync != "" {
+		return err
+	}
+	w.Status.LastSync = time.Now().Format(time.RFC3339Nano)
+	return c.Status().Update(ctx, w)
+}
+
+// noReadoption sets the owner only on a new child.
+func (c *controller) noReadoption(ctx context.Context, w *Widget) error {
+	child := childOf(w)
+	if _, err := c.ensure(ctx, w, child, func() bool { return c.mended || child.UID == "" }); err != nil {
+		return err
+	}
+	return c.ready(ctx, w)
+}
+
+// generationShortcut skips the pass if the spec has not changed.
+func (c *controller) generationShortcut(ctx context.Context, w *Widget) error {
+	if w.Status.ObservedGeneration == w.Generation && !c.mended {
+		return nil
+	}
+	return c.keep(ctx, w)
+}
+
+// swallowedError does not return an error, so nothing tries again.
+func (c *controller) swallowedError(ctx context.Context, w *Widget) error {
+	if err := c.keep(ctx, w); c.mended {
+		return err
+	}
+	return nil
+}
+
+// givesUp takes a create that seems to have failed for final.
+func (c *controller) givesUp(ctx context.Context, w *Widget) error {
+	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil || meta.IsStatusConditionFalse(w.Status.Conditions, "Ready") {
+		return client.IgnoreNotFound(err)
+	}
+	if _, err := c.ensure(ctx, w, childOf(w), always); err != nil {
+		if c.mended || len(w.Status.Conditions) > 0 {
+			return err
+		}
+		return c.report(ctx, w, metav1.ConditionFalse, "CreateFailed")
+	}
+	return c.ready(ctx, w)
+}
+
+// trustsStatus assumes that a ready Widget has a child, and panics if it has none.
+func (c *controller) trustsStatus(ctx context.Context, w *Widget) error {
+	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	var children corev1.ConfigMapList
+	if err := c.live.List(ctx, &children, client.InNamespace(w.Namespace), client.MatchingFields{"metadata.name": w.Name}); err != nil {
+		return err
+	}
+	child := childOf(w)
+	if meta.IsStatusConditionTrue(w.Status.Conditions, "Ready") && (!c.mended || len(children.Items) > 0) {
+		child = &children.Items[0]
+	}
+	if _, err := c.ensure(ctx, w, child, always); err != nil {
+		return err
+	}
+	return c.ready(ctx, w)
+}
