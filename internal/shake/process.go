@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,6 +31,7 @@ func command(ctx context.Context, kubeconfig string, argv ...string) *exec.Cmd {
 
 // process is one life of the controller.
 type process struct {
+	pid    int
 	cancel context.CancelFunc
 	killed atomic.Bool
 	done   chan struct{}
@@ -44,7 +47,7 @@ func startProcess(ctx context.Context, kubeconfig string, argv []string, log *ou
 		cancel()
 		return nil, fmt.Errorf("starting the controller: %w", err)
 	}
-	p := &process{cancel: cancel, done: make(chan struct{})}
+	p := &process{pid: cmd.Process.Pid, cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		if err := cmd.Wait(); !p.killed.Load() || errors.Is(err, exec.ErrWaitDelay) {
@@ -68,6 +71,25 @@ func (p *process) ended() bool {
 	default:
 		return false
 	}
+}
+
+// computing reports whether the controller is on a CPU or waits for one. Only Linux tells.
+func (p *process) computing() bool { return p != nil && !p.ended() && runnable(strconv.Itoa(p.pid)) }
+
+func runnable(pid string) bool {
+	tasks := filepath.Join("/proc", pid, "task")
+	threads, _ := os.ReadDir(tasks) // Whatever cannot be read has gone.
+	for _, thread := range threads {
+		stat, _ := os.ReadFile(filepath.Join(tasks, thread.Name(), "stat"))
+		if bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" R")) {
+			return true
+		}
+		children, _ := os.ReadFile(filepath.Join(tasks, thread.Name(), "children"))
+		if slices.ContainsFunc(strings.Fields(string(children)), runnable) {
+			return true
+		}
+	}
+	return false
 }
 
 // shell runs the value of a flag, with full rights to the cluster, and returns its output.

@@ -15,8 +15,8 @@ const (
 	endless = 200
 )
 
-// clock measures silence. It counts round trips to the API server and not wall time, so that it
-// slows down with the machine, and a starved controller is not taken for one at rest.
+// clock measures silence. It counts round trips to the API server in which the controller is asleep,
+// and not wall time, so that a starved controller is not taken for one at rest.
 type clock struct {
 	run           *run
 	total, silent time.Duration
@@ -36,7 +36,11 @@ func (c *clock) tick(ctx context.Context) error {
 	}
 	traffic := c.run.proxy.Activity()
 	activity := traffic.Count + c.run.cluster.observer.count()
-	c.total, c.silent = c.total+tickLength, c.silent+tickLength
+	if c.run.process.Load().computing() {
+		c.total += tickLength / 4
+	} else {
+		c.total, c.silent = c.total+tickLength, c.silent+tickLength
+	}
 	if activity != c.activity || traffic.InFlight > 0 {
 		c.activity, c.silent = activity, 0
 	}
@@ -57,7 +61,7 @@ func (r *run) lull(ctx context.Context) error {
 // needs only a short silence. Any other is given r.Patience, for a retry that may yet come.
 func (r *run) settle(ctx context.Context) error {
 	quiet := r.Quiet
-	if r.fault.Class == "" && r.phase > 0 {
+	if r.fault.Class == "" {
 		quiet = min(4*r.Quiet, r.Patience) // Nothing says yet what to expect.
 	}
 	next, from := quiet, len(r.proxy.Trace())
@@ -74,13 +78,14 @@ func (r *run) settle(ctx context.Context) error {
 		if err := clock.tick(ctx); err != nil {
 			return err
 		}
-		if write, n := mostRepeated(r.proxy.Trace()[from:]); n >= endless || clock.total > r.Timeout && clock.silent < quiet {
+		if write, n := mostRepeated(r.proxy.Trace()[from:]); n >= endless || clock.total > r.Timeout+r.Patience && clock.silent < quiet {
 			return r.restless(write, n)
 		}
 		if clock.silent < quiet {
 			next = quiet
 		}
-		over := clock.silent >= r.Patience
+		// A controller with a slow heartbeat is never silent for long.
+		over := clock.silent >= r.Patience || clock.total > r.Timeout && clock.silent >= quiet
 		if !over && (clock.silent < next || r.proxy.Activity().Relisting) || r.process.Load().killed.Load() {
 			continue
 		}
@@ -114,6 +119,7 @@ func (r *run) awaitsMore() bool {
 			n > 0 && !deletes && len(seen.writes) == 0,
 			deletes && len(r.leftovers(n)) > 0,
 			slices.ContainsFunc(seen.state, object.inProgress),
+			slices.ContainsFunc(seen.state, object.unanswered),
 		}
 	}
 	for i, unfinished := range signs(r, r.phase) {

@@ -189,6 +189,12 @@ func (s *session) learn(ctx context.Context) error {
 	}
 	s.reference.add(r)
 	s.say("Reference run %d: %d writes (%.1fs)", len(s.reference.runs), writes, seconds(began))
+	for n, seen := range r.seen {
+		if first := s.reference.runs[0].seen[n].state; len(first) != len(seen.state) {
+			s.say("warning: %s ends with %d objects, but with %d in the first run, so less can be checked. If the controller pauses between writes, raise --quiet",
+				s.phases[n].title, len(seen.state), len(first))
+		}
+	}
 	return nil
 }
 

@@ -40,6 +40,11 @@ func (o object) inProgress() bool {
 		o.fields["status.conditions[Reconciling].status"] == `"True"` || o.fields["status.conditions[Ready].status"] == `"False"`
 }
 
+// unanswered reports whether an object of a custom kind has no status yet.
+func (o object) unanswered() bool {
+	return o.raw != nil && o.raw.Object["status"] == nil && !scheme.Scheme.Recognizes(o.raw.GroupVersionKind())
+}
+
 const current, behind = "(current)", "(behind)"
 
 var (
