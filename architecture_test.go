@@ -22,7 +22,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		`^/$`:                    `^$`,
 		`^/api/`:                 `^$`,
 		`^/client/`:              `^/(api|client)/`,
-		`^/settletest/`:          `^/internal/(backup|controlplane|shake)/$`,
+		`^/settletest/`:          `^/internal/(backup|controlplane|manifest|shake)/$`,
 		`^/internal/controller/`: `^/$|^/(api|client|internal/controller|internal/cfp)/`,
 		`^/internal/`:            `^/$|^/(api|client|config|internal|settletest)/`,
 	}

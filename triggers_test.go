@@ -161,6 +161,7 @@ func TestGuarantee13ChangesAreExplained(t *testing.T) {
 	env := cluster.Namespace(t)
 	name := "explained" + env.Namespace[len(env.Namespace)-5:]
 	ctl := runWith(env, withOptions(settle.Options{Name: name}), mirror)
+	ctl.Settle() // An object in the start-up list is not timed.
 	w, child := widget("w", "hunter2"), &corev1.ConfigMap{}
 	env.Create(w)
 	env.WaitReady(w)
