@@ -10,7 +10,7 @@ import (
 
 func TestOurControllersPass(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"myapp", "podset", "talks"} {
+	for _, name := range []string{"myapp", "podset", "redisfailover", "talks"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			args := []string{"-f", "../../config/crd", "--step", "testdata/" + name + "/1.yaml", "--step", "testdata/" + name + "/2.yaml", "--delete"}
@@ -22,6 +22,8 @@ func TestOurControllersPass(t *testing.T) {
 			case "myapp":
 				args = append(args, "-f", "testdata/myapp/setup.yaml", "-f", "testdata/secret.yaml", "--baseline", "testdata/myapp/accepted")
 				operator = append(operator, "--operator-namespace=settle-system")
+			case "redisfailover":
+				args = append(args, "-f", "testdata/redisfailover/setup.yaml")
 			case "talks":
 				needs.Program(t, "curl")
 				url := cfptest.Server(t)

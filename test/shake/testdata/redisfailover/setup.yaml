@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: Secret
+metadata: {name: auth}
+stringData: {password: not-a-real-password}
