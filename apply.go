@@ -22,11 +22,17 @@ const (
 
 // applied is what Apply remembers of a child, to save work and to tell drift from change.
 type applied struct {
-	hash      string
-	version   uint64 // a version that is known to match hash
-	tolerated uint64 // fingerprint of how the server's reply differed from what was sent
-	repairs   int
-	since     int64 // when repairs began to count, in Unix seconds
+	hash   string
+	digest uint64
+	// matched is the newest version that needed no apply. Where it differs from what
+	// was sent, that is the work of a webhook or a default, and sending it again would loop.
+	matched client.Object
+	repairs int
+	since   int64 // when repairs began to count, in Unix seconds
+}
+
+func (a *applied) matchedAt(version uint64) bool {
+	return a.matched != nil && versionOf(a.matched) == version
 }
 
 // Apply makes the children match, in order, by server-side apply. It takes apply
@@ -101,15 +107,18 @@ func (p *Pass) apply(ctx context.Context, d *desired) error {
 
 	liveHash := live.GetAnnotations()[hashAnnotation]
 	adopting := metav1.GetControllerOfNoCopy(live) == nil && (!d.keep || liveHash == "")
-	if !adopting && last.hash == d.hash && last.version == versionOf(live) {
+	if !adopting && last.digest == d.digest && last.matchedAt(versionOf(live)) {
 		return nil
 	}
-	drift, err := d.driftOf(live)
+	if err := p.complete(d); err != nil {
+		return err
+	}
+	drift, err := d.driftSince(last, live)
 	if err != nil {
 		return err
 	}
-	if !adopting && (len(drift) == 0 || last.hash == d.hash && last.tolerated == drift.fingerprint()) {
-		p.withChild(d.key, func(c *child) { c.applied.hash, c.applied.version = d.hash, versionOf(live) })
+	if !adopting && len(drift) == 0 {
+		p.noteMatch(d, live)
 		return nil
 	}
 
@@ -149,6 +158,9 @@ func (p *Pass) create(ctx context.Context, d *desired, last applied) error {
 		if err := p.countRepair(d.key); err != nil {
 			return err
 		}
+	}
+	if err := p.complete(d); err != nil {
+		return err
 	}
 	// No object has version 1, so this creates or conflicts: it cannot overwrite
 	// an object that appeared since we looked.
@@ -204,16 +216,25 @@ func (p *Pass) send(ctx context.Context, d *desired, uid types.UID, version stri
 	// Unlike client.Apply, a raw patch decodes the reply into the type that is cached.
 	reply := d.key.new()
 	if err := p.write(d.key, reply, func() error {
-		return p.client.Patch(ctx, reply, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner(p.name), client.ForceOwnership)
+		// An apply refuses unknown fields anyway. Validation would only parse the body
+		// again to look for duplicate keys, which a map cannot have.
+		return p.client.Patch(ctx, reply, client.RawPatch(types.ApplyPatchType, body),
+			client.FieldOwner(p.name), client.ForceOwnership, client.FieldValidation(metav1.FieldValidationIgnore))
 	}); err != nil {
 		return err
 	}
-	// What still differs is the work of a webhook or a default. Sending it again would loop.
-	drift, err := d.driftOf(reply)
+	p.noteMatch(d, reply)
+	return nil
+}
+
+// noteMatch remembers that obj is as close to d as an apply brings it.
+func (p *Pass) noteMatch(d *desired, obj client.Object) {
 	p.withChild(d.key, func(c *child) {
-		c.applied.hash, c.applied.version, c.applied.tolerated = d.hash, versionOf(reply), drift.fingerprint()
+		if c.obj != nil && c.version == versionOf(obj) {
+			obj = c.obj // One copy is enough.
+		}
+		c.applied.hash, c.applied.digest, c.applied.matched = d.hash, d.digest, obj
 	})
-	return err
 }
 
 // countRepair notes a repair, or refuses it if there have been too many.

@@ -6,12 +6,15 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"reflect"
-	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -61,30 +64,71 @@ func (m marked) isNil() bool {
 	return v == nil || reflect.ValueOf(v).Kind() == reflect.Pointer && reflect.ValueOf(v).IsNil()
 }
 
-// desired is a child as the pass wants it, with the library's own metadata.
+// desired is a child as the pass wants it.
 type desired struct {
+	marked
+	key     objectKey
+	encoded []byte // as the caller gave it
+	digest  uint64 // of encoded; it means nothing to another process
+
+	// Most passes find every child as the last one left it, so these wait for complete.
 	unstructured.Unstructured
-	key            objectKey
-	hash           string
-	keep, recreate bool
+	hash string
 }
 
+var digestSeed = maphash.MakeSeed()
+
 func (p *Pass) desire(ctx context.Context, m marked) (*desired, error) {
-	d := &desired{keep: m.keep, recreate: m.recreate}
-	if err := m.decode(p.mgr.GetScheme(), &d.Unstructured); err != nil {
+	d := &desired{marked: m}
+	gvk, name, err := d.encode(p.mgr.GetScheme())
+	if err != nil {
 		return nil, Stalled(reasonInvalidChild, "encoding a child: %w", err)
 	}
-	k, err := p.ownedKind(ctx, d.GroupVersionKind())
+	k, err := p.ownedKind(ctx, gvk)
 	if err != nil {
 		return nil, err
 	}
 	if k.retired {
 		return nil, Stalled(reasonInvalidChild, "the controller applies a %s, which it declares as retired: move it to Owns", k.gvk.Kind)
 	}
-	if d.key, err = p.childKey(k, d.GetNamespace(), d.GetName()); err != nil {
-		return nil, err
+	if d.digest = maphash.Bytes(digestSeed, d.encoded); d.keep {
+		d.digest++
 	}
+	d.key, err = p.childKey(k, name.Namespace, name.Name)
+	return d, err
+}
 
+func (d *desired) encode(scheme *runtime.Scheme) (gvk schema.GroupVersionKind, name types.NamespacedName, err error) {
+	if d.object != nil {
+		if gvk, err = apiutil.GVKForObject(d.object, scheme); err != nil {
+			return gvk, name, fmt.Errorf("%T has no kind, or is not in the manager's scheme: %w", d.object, err)
+		}
+		d.encoded, err = json.Marshal(d.object)
+		return gvk, client.ObjectKeyFromObject(d.object), err
+	}
+	if d.encoded, err = json.Marshal(d.configuration); err != nil {
+		return gvk, name, err
+	}
+	var header struct {
+		metav1.TypeMeta
+		Metadata types.NamespacedName
+	}
+	err = json.Unmarshal(d.encoded, &header)
+	return header.GroupVersionKind(), header.Metadata, err
+}
+
+// complete decodes the child, and adds the library's own metadata.
+func (p *Pass) complete(d *desired) error {
+	if d.hash != "" {
+		return nil
+	}
+	if err := kjson.Unmarshal(d.encoded, &d.Object); err != nil {
+		return Stalled(reasonInvalidChild, "encoding %s: %w", d.key, err)
+	}
+	if _, raw := d.object.(runtime.Unstructured); d.object != nil && !raw {
+		dropZeros(reflect.ValueOf(d.object), d.Object)
+		d.SetGroupVersionKind(d.key.kind.gvk)
+	}
 	delete(d.Object, "status")
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		unstructured.RemoveNestedField(d.Object, "metadata", field)
@@ -101,36 +145,13 @@ func (p *Pass) desire(ctx context.Context, m marked) (*desired, error) {
 	// The hash leaves out the owner's UID, so that it is the same after a restore.
 	data, err := json.Marshal(d.Object)
 	if err != nil {
-		return nil, Stalled(reasonInvalidChild, "encoding %s: %w", d.key, err)
+		return Stalled(reasonInvalidChild, "encoding %s: %w", d.key, err)
 	}
 	sum := sha256.Sum256(data)
 	d.hash = hex.EncodeToString(sum[:10])
 	d.SetAnnotations(with(annotations, hashAnnotation, d.hash))
 	if !d.keep {
 		d.SetOwnerReferences(append(d.GetOwnerReferences(), p.ownerReference()))
-	}
-	return d, nil
-}
-
-func (m marked) decode(scheme *runtime.Scheme, into *unstructured.Unstructured) error {
-	var source any = m.configuration
-	if m.object != nil {
-		source = m.object
-	}
-	data, err := json.Marshal(source)
-	if err != nil {
-		return err
-	}
-	if err := kjson.Unmarshal(data, &into.Object); err != nil {
-		return err
-	}
-	if _, raw := m.object.(runtime.Unstructured); m.object != nil && !raw {
-		gvk, err := apiutil.GVKForObject(m.object, scheme)
-		if err != nil {
-			return fmt.Errorf("%T is not in the manager's scheme: %w", m.object, err)
-		}
-		dropZeros(reflect.ValueOf(m.object), into.Object)
-		into.SetGroupVersionKind(gvk)
 	}
 	return nil
 }
@@ -151,20 +172,15 @@ func dropZeros(v reflect.Value, encoded any) {
 			return
 		}
 		for field, value := range v.Fields() {
-			switch name, options := jsonTag(field); {
+			switch name, options, _ := strings.Cut(field.Tag.Get("json"), ","); {
 			case !field.IsExported():
 			case name == "" && field.Anonymous:
 				dropZeros(value, fields)
-			case fields[name] == nil, value.IsZero() && slices.Contains(options, "omitempty"):
+			case fields[name] == nil, value.IsZero() && strings.Contains(options, "omitempty"):
 				delete(fields, name)
 			default:
 				dropZeros(value, fields[name])
 			}
 		}
 	}
-}
-
-func jsonTag(field reflect.StructField) (name string, options []string) {
-	parts := strings.Split(field.Tag.Get("json"), ",")
-	return parts[0], parts[1:]
 }

@@ -3,7 +3,6 @@ package settle
 import (
 	"encoding/base64"
 	"fmt"
-	"hash/fnv"
 	"maps"
 	"reflect"
 	"slices"
@@ -35,12 +34,16 @@ func (d drift) String() string {
 	return summarize(paths, 3)
 }
 
-func (d drift) fingerprint() uint64 {
-	h := fnv.New64a()
-	for _, diff := range d {
-		fmt.Fprintln(h, diff.path, diff.live)
+// driftSince is driftOf, except that it finds none if live differs from d just as the last match did.
+func (d *desired) driftSince(last applied, live client.Object) (drift, error) {
+	now, err := d.driftOf(live)
+	if len(now) == 0 || last.hash != d.hash {
+		return now, err
 	}
-	return h.Sum64()
+	if tolerated, err := d.driftOf(last.matched); err != nil || reflect.DeepEqual(tolerated, now) {
+		return nil, err
+	}
+	return now, nil
 }
 
 // driftOf compares as server-side apply would: fields that we do not set are

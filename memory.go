@@ -158,6 +158,9 @@ func (c *child) set(obj client.Object, version uint64) {
 		obj.SetDeletionTimestamp(new(metav1.Now()))
 	}
 	c.obj, c.version = obj, version
+	if obj != nil && c.applied.matchedAt(version) {
+		c.applied.matched = obj // The informer's copy frees that of the reply.
+	}
 }
 
 // versionOf returns the resourceVersion as a number, which orders the objects of one kind.

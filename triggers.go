@@ -100,8 +100,8 @@ func (e *engine) childEvents(k *kind) toolscache.ResourceEventHandler {
 				known.saw(c.after, versionOf(c.after), false)
 				if c.statusOnly() {
 					delay = progressDelay
-					if known.applied.version == versionOf(c.before) { // It still matches, so no pass need compare it.
-						known.applied.version = versionOf(c.after)
+					if known.applied.matchedAt(versionOf(c.before)) { // It still matches, so no pass need compare it.
+						known.applied.matched = c.after
 					}
 				}
 			})

@@ -133,7 +133,7 @@ func runFloor(ctx context.Context) float64 {
 			defer close(done)
 			each(*apps, func(i int) error {
 				for j, child := range children[i] {
-					if err := c.Patch(ctx, child, client.RawPatch(types.ApplyPatchType, bodies[i][j])); err != nil {
+					if err := c.Patch(ctx, child, client.RawPatch(types.ApplyPatchType, bodies[i][j]), client.FieldValidation(metav1.FieldValidationIgnore)); err != nil {
 						return err
 					}
 				}

@@ -25,7 +25,7 @@ import (
 const workers = 16
 
 var (
-	suites       = flag.String("run", "apps,podset", "what to measure: apps, unrelated, podset, churn")
+	suites       = flag.String("run", "apps,ready,podset", "what to measure: apps, ready, unrelated, podset, churn")
 	apps         = flag.Int("apps", 1000, "number of apps")
 	rounds       = flag.Int("rounds", 5, "interleaved rounds")
 	churnFor     = flag.Duration("churn", time.Hour, "length of the churn")
@@ -49,7 +49,9 @@ func main() {
 	flag.Parse()
 	var r results
 	for name := range strings.SplitSeq(*suites, ",") {
-		suite := map[string]func(context.Context, *results){"apps": measureApps, "unrelated": measureUnrelated, "podset": measurePodSet, "churn": measureChurn}[name]
+		suite := map[string]func(context.Context, *results){
+			"apps": measureApps, "ready": measureReady, "unrelated": measureUnrelated, "podset": measurePodSet, "churn": measureChurn,
+		}[name]
 		if suite == nil {
 			log.Fatalf("-run: there is no suite %q", name)
 		}

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,6 +22,30 @@ import (
 )
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
+
+// measureReady counts the writes until new apps are ready, with the workload controllers and the nodes at work.
+func measureReady(ctx context.Context, out *results) {
+	const n = 20
+	r := newRig(ctx, true, true)
+	defer r.stop()
+	p := r.start(ours())
+	defer p.stop()
+	for round := range *rounds {
+		before := r.requests(requests{})
+		for i := range n {
+			must(r.applyApp(appName(round*n+i), "web:0"))
+		}
+		r.until(func() bool {
+			var list v1.MyAppList
+			must(r.client.List(ctx, &list))
+			return !slices.ContainsFunc(list.Items, func(app v1.MyApp) bool { return !meta.IsStatusConditionTrue(app.Status.Conditions, "Ready") })
+		})
+		p.rest()
+		made := r.requests(before)
+		out.add(made.childWrites/n, "until ready: child writes per app")
+		out.add(made.statusWrites/n, "until ready: status writes per app")
+	}
+}
 
 // measureUnrelated compares the operator's memory before and after 20,000 objects that are none of its business.
 func measureUnrelated(ctx context.Context, out *results) {
@@ -46,11 +72,11 @@ func measureUnrelated(ctx context.Context, out *results) {
 	p.stop()
 	text := strings.Repeat("x", 10<<10)
 	each(20000, func(i int) error {
-		meta := named(fmt.Sprint("unrelated", i))
+		name := named(fmt.Sprint("unrelated", i))
 		return r.client.Create(ctx, []client.Object{
-			&corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{"a": text}},
-			&corev1.Secret{ObjectMeta: meta, StringData: map[string]string{"a": text}},
-			&corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "a", Args: []string{text}}}}},
+			&corev1.ConfigMap{ObjectMeta: name, Data: map[string]string{"a": text}},
+			&corev1.Secret{ObjectMeta: name, StringData: map[string]string{"a": text}},
+			&corev1.Pod{ObjectMeta: name, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "a", Args: []string{text}}}}},
 		}[i%3])
 	})
 	for i, after := range peaks() {

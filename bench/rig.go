@@ -116,9 +116,9 @@ func (r *rig) requests(since requests) requests {
 			total.gets += n
 		case resource == "events":
 			total.events += n
-		case subresource == "status":
+		case resource == "myapps" && subresource == "status":
 			total.statusWrites += n
-		case resource != "myapps":
+		case resource != "myapps" && subresource == "":
 			total.childWrites += n
 		}
 		if code == "409" {

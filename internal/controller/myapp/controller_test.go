@@ -2,6 +2,7 @@ package myapp_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 
@@ -60,6 +61,18 @@ func TestAnImageAndAPortBecomeAService(t *testing.T) {
 	for _, pod := range pods {
 		f.WaitGone(&pod)
 	}
+}
+
+// The status is written when there is no pod, one, and one that is ready.
+func TestANewAppCostsOneWritePerChildAndAtMostThreeToItsStatus(t *testing.T) {
+	f := start(t)
+	f.ready("web", `image: "web:1", port: 8080, replicas: 1`)
+	requests := f.operator.Settle()
+	if n := requests.Count("patch", "myapps/status"); n < 1 || n > 3 {
+		t.Errorf("%d writes to the status: %v", n, requests.Writes().Strings())
+	}
+	equal(t, "applies", 4, requests.Count("apply", ""))
+	equal(t, "conflicts", nil, slices.DeleteFunc(requests, func(r settletest.Request) bool { return r.Code != http.StatusConflict }).Strings())
 }
 
 func TestNoWritesAtRestOrAfterARestart(t *testing.T) {
