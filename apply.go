@@ -26,7 +26,7 @@ type applied struct {
 	digest uint64
 	// matched is the newest version that needed no apply. Where it differs from what
 	// was sent, that is the work of a webhook or a default, and sending it again would loop.
-	matched client.Object
+	matched snapshot
 	repairs int
 	since   int64 // when repairs began to count, in Unix seconds
 }
@@ -141,10 +141,10 @@ func (p *Pass) apply(ctx context.Context, d *desired) error {
 	if err != nil {
 		return err
 	}
-	var after client.Object
-	p.withChild(d.key, func(c *child) { after = c.obj })
+	var now snapshot
+	p.withChild(d.key, func(c *child) { now = c.obj })
 	// A child that a webhook mutates is applied once after each start, which changes nothing.
-	if after != nil && after.GetDeletionTimestamp() == nil && versionOf(after) != versionOf(live) {
+	if after := p.whole(now); after != nil && after.GetDeletionTimestamp() == nil && versionOf(after) != versionOf(live) {
 		p.changed(ctx, reason, d.key, detail)
 	}
 	return nil
@@ -228,7 +228,7 @@ func (p *Pass) send(ctx context.Context, d *desired, uid types.UID, version stri
 }
 
 // noteMatch remembers that obj is as close to d as an apply brings it.
-func (p *Pass) noteMatch(d *desired, obj client.Object) {
+func (p *Pass) noteMatch(d *desired, obj snapshot) {
 	p.withChild(d.key, func(c *child) {
 		if c.obj != nil && c.version == versionOf(obj) {
 			obj = c.obj // One copy is enough.

@@ -117,9 +117,9 @@ func bound(message string) string {
 func (p *Pass) sumUpChildren() error {
 	var waiting []string
 	for _, key := range p.applied {
-		var obj client.Object
-		var readyAt uint64
-		p.withChild(key, func(c *child) { obj, readyAt = c.obj, c.readyAt })
+		var known child
+		p.withChild(key, func(c *child) { known = *c })
+		obj, readyAt := p.whole(known.obj), known.readyAt
 		state, message := kstatus.NotFoundStatus, ""
 		if obj != nil && readyAt != 0 && readyAt == versionOf(obj) && obj.GetDeletionTimestamp() == nil {
 			continue

@@ -40,7 +40,7 @@ func (d *desired) driftSince(last applied, live client.Object) (drift, error) {
 	if len(now) == 0 || last.hash != d.hash {
 		return now, err
 	}
-	if tolerated, err := d.driftOf(last.matched); err != nil || reflect.DeepEqual(tolerated, now) {
+	if tolerated, err := d.driftOf(whole(last.matched)); err != nil || reflect.DeepEqual(tolerated, now) {
 		return nil, err
 	}
 	return now, nil

@@ -36,7 +36,7 @@ type memory struct {
 
 // child is the newest that is known about one child.
 type child struct {
-	obj      client.Object // nil if absent; shared with the informer, so never changed
+	obj      snapshot // nil if absent; shared with the informer, so never changed
 	version  uint64
 	ahead    bool      // obj comes from a reply, and the watch has not shown it yet
 	unsure   bool      // a write is under way, or its outcome is unknown
@@ -128,7 +128,7 @@ func (m *memory) sawParent(c change) {
 }
 
 // saw takes in an event. obj is nil if the child went.
-func (c *child) saw(obj client.Object, version uint64, missed bool) {
+func (c *child) saw(obj snapshot, version uint64, missed bool) {
 	if c.ahead && version < c.version {
 		c.unsure = c.unsure || missed
 		return
@@ -144,7 +144,7 @@ func (c *child) learn(obj client.Object, version uint64) {
 	case obj == nil && version == 0:
 		// The watch may yet tell of the life of the one that went.
 		if c.ahead = c.obj != nil; c.ahead {
-			c.deleting, c.obj = c.obj.GetUID(), nil
+			c.deleting, c.obj = whole(c.obj).GetUID(), nil
 		}
 	case version > c.version:
 		c.ahead = obj != nil || c.obj != nil
@@ -152,10 +152,12 @@ func (c *child) learn(obj client.Object, version uint64) {
 	}
 }
 
-func (c *child) set(obj client.Object, version uint64) {
-	if obj != nil && obj.GetUID() == c.deleting && obj.GetDeletionTimestamp() == nil {
-		obj = clone(obj)
-		obj.SetDeletionTimestamp(new(metav1.Now()))
+func (c *child) set(obj snapshot, version uint64) {
+	if obj != nil && c.deleting != "" {
+		if marked := clone(whole(obj)); marked.GetUID() == c.deleting && marked.GetDeletionTimestamp() == nil {
+			marked.SetDeletionTimestamp(new(metav1.Now()))
+			obj = marked
+		}
 	}
 	c.obj, c.version = obj, version
 	if obj != nil && c.applied.matchedAt(version) {
@@ -164,7 +166,7 @@ func (c *child) set(obj client.Object, version uint64) {
 }
 
 // versionOf returns the resourceVersion as a number, which orders the objects of one kind.
-func versionOf(obj client.Object) uint64 {
+func versionOf(obj snapshot) uint64 {
 	version, _ := strconv.ParseUint(obj.GetResourceVersion(), 10, 64)
 	return version
 }

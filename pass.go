@@ -26,6 +26,7 @@ type Pass struct {
 
 	mu            sync.Mutex
 	others        map[objectKey]client.Object // read live and not our child; nil if absent
+	unpacked      map[*packed]client.Object
 	applied       []objectKey
 	incomplete    bool // an Apply failed, so applied is not all that is wanted
 	read          map[objectKey]reference

@@ -19,35 +19,37 @@ const progressDelay = 150 * time.Millisecond
 // change is an informer's event. before is nil for an add, and after for a delete.
 type change struct {
 	before, after client.Object
+	stored        snapshot // after, as the informer holds it
 	priority      int
 	missed        bool // a delete that a relist found, so before may be out of date
 }
 
-func onChange(fn func(change)) toolscache.ResourceEventHandler {
-	return toolscache.ResourceEventHandlerDetailedFuncs{
-		AddFunc: func(obj any, atStart bool) {
-			c := change{after: obj.(client.Object)}
-			if atStart {
-				c.priority = handler.LowPriority
-			}
-			fn(c)
-		},
-		UpdateFunc: func(before, after any) {
-			c := change{before: before.(client.Object), after: after.(client.Object)}
-			if c.before.GetResourceVersion() == c.after.GetResourceVersion() {
-				c.priority = handler.LowPriority
-			}
-			fn(c)
-		},
-		DeleteFunc: func(obj any) {
-			tombstone, missed := obj.(toolscache.DeletedFinalStateUnknown)
-			if missed {
-				obj = tombstone.Obj
-			}
-			if before, ok := obj.(client.Object); ok {
-				fn(change{before: before, missed: missed})
-			}
-		},
+// onChange is an informer's handler. It takes objects whole or packed.
+type onChange func(change)
+
+func (fn onChange) OnAdd(obj any, atStart bool) {
+	c := change{stored: obj.(snapshot)}
+	if c.after = whole(c.stored); atStart {
+		c.priority = handler.LowPriority
+	}
+	fn(c)
+}
+
+func (fn onChange) OnUpdate(before, after any) {
+	c := change{before: whole(before.(snapshot)), stored: after.(snapshot)}
+	if c.after = whole(c.stored); c.before.GetResourceVersion() == c.after.GetResourceVersion() {
+		c.priority = handler.LowPriority
+	}
+	fn(c)
+}
+
+func (fn onChange) OnDelete(obj any) {
+	tombstone, missed := obj.(toolscache.DeletedFinalStateUnknown)
+	if missed {
+		obj = tombstone.Obj
+	}
+	if before, ok := obj.(snapshot); ok {
+		fn(change{before: whole(before), missed: missed})
 	}
 }
 
@@ -97,11 +99,11 @@ func (e *engine) childEvents(k *kind) toolscache.ResourceEventHandler {
 			var delay time.Duration
 			e.remember(is, func(m *memory) {
 				known := m.child(key)
-				known.saw(c.after, versionOf(c.after), false)
+				known.saw(c.stored, versionOf(c.after), false)
 				if c.statusOnly() {
 					delay = progressDelay
 					if known.applied.matchedAt(versionOf(c.before)) { // It still matches, so no pass need compare it.
-						known.applied.matched = c.after
+						known.applied.matched = c.stored
 					}
 				}
 			})

@@ -26,7 +26,7 @@ func (p *Pass) find(ctx context.Context, key objectKey) (client.Object, error) {
 	p.withChild(key, func(c *child) { known = *c })
 	if !known.unsure {
 		if known.obj != nil {
-			return known.obj, nil
+			return p.whole(known.obj), nil
 		}
 		p.mu.Lock()
 		obj, read := p.others[key]
@@ -55,13 +55,15 @@ func (p *Pass) learn(key objectKey, obj client.Object) client.Object {
 	}
 	parent, ok := p.parentOf(key.kind, obj)
 	ours := ok && parent == p.key
+	var newest snapshot = obj
 	p.withChild(key, func(c *child) {
 		if !ours {
 			c.learn(nil, version)
 		} else if c.learn(obj, version); c.obj != nil {
-			obj = c.obj
+			newest = c.obj
 		}
 	})
+	obj = p.whole(newest)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if ours {
@@ -107,7 +109,7 @@ func outdated(err error) bool {
 // in order. They are shared and must not be changed.
 func (p *Pass) known(ctx context.Context, k *kind) ([]objectKey, map[objectKey]client.Object, error) {
 	var keys, unsure []objectKey
-	found := map[objectKey]client.Object{}
+	var snapshots []snapshot
 	p.memory.mu.Lock()
 	for key, c := range p.memory.children {
 		switch {
@@ -115,10 +117,14 @@ func (p *Pass) known(ctx context.Context, k *kind) ([]objectKey, map[objectKey]c
 		case c.unsure:
 			unsure = append(unsure, key)
 		case c.obj != nil:
-			keys, found[key] = append(keys, key), c.obj
+			keys, snapshots = append(keys, key), append(snapshots, c.obj)
 		}
 	}
 	p.memory.mu.Unlock()
+	found := map[objectKey]client.Object{}
+	for i, key := range keys {
+		found[key] = p.whole(snapshots[i])
+	}
 	for _, key := range unsure {
 		obj, err := p.find(ctx, key)
 		if err != nil {

@@ -121,6 +121,7 @@ func managerOptions(ctx context.Context, restConfig *rest.Config, o Options) man
 func limited(restConfig *rest.Config, o Options) *rest.Config {
 	restConfig = rest.CopyConfig(restConfig)
 	restConfig.QPS, restConfig.RateLimiter = -1, nil
+	restConfig.DisableCompression = true // Within a cluster, gzip costs both sides more than it saves.
 	restConfig.Wrap(func(next http.RoundTripper) http.RoundTripper { return patientWatches{next, time.Second} })
 	if o.QPS > 0 {
 		restConfig.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(o.QPS, cmp.Or(o.Burst, int(math.Ceil(float64(o.QPS)))))

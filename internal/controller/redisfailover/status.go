@@ -41,9 +41,10 @@ func (h healed) record(pass *settle.Pass, rf *v1.RedisFailover) {
 
 // explain turns what the plan found amiss into an error, with the first cause that a pod gives.
 func (s *session) explain(p plan.Plan) error {
-	if p.Reason == "" {
+	switch p.Reason {
+	case "":
 		return nil
-	} else if p.Reason == plan.SplitBrain {
+	case plan.SplitBrain:
 		return settle.Stalled(p.Reason, "%s", p.Message)
 	}
 	for _, pod := range s.pods.all() {

@@ -52,7 +52,7 @@ func anyWorld(t *rapid.T) *world {
 		if rarely("fresh") {
 			s.View = &View{}
 		} else if !rarely("silent") {
-			s.View = &View{Master: common, Busy: rarely("busy") && rarely("busy"), Replicas: rapid.SliceOfN(anyAddr, 0, 4).Draw(t, "replicas")}
+			s.View = &View{Master: common, Busy: rarely("busy") && rarely("really busy"), Replicas: rapid.SliceOfN(anyAddr, 0, 4).Draw(t, "replicas")}
 			s.Candidates, s.Peers = s.Replicas, rapid.SliceOfN(rapid.SampledFrom([]string{"p0", "p1", "p2", "p3", "p4", "gone"}), 0, 5).Draw(t, "peers")
 			if rarely("dissent") {
 				s.Master, s.Epoch = anyAddr.Draw(t, "master"), rapid.Int64Range(0, 1).Draw(t, "epoch")
@@ -60,7 +60,7 @@ func anyWorld(t *rapid.T) *world {
 		}
 		w.Sentinels = append(w.Sentinels, s)
 	}
-	if rarely("bootstrap") && rarely("bootstrap") {
+	if rarely("bootstrap") && rarely("really bootstrap") {
 		w.Bootstrap = "outside"
 	}
 	return w
