@@ -110,10 +110,7 @@ func (p *Pass) apply(ctx context.Context, d *desired) error {
 	if !adopting && last.digest == d.digest && last.matchedAt(versionOf(live)) {
 		return nil
 	}
-	if err := p.complete(d); err != nil {
-		return err
-	}
-	drift, err := d.driftSince(last, live)
+	drift, err := p.compare(d, last, live)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	goruntime "runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -34,8 +35,19 @@ func (d drift) String() string {
 	return summarize(paths, 3)
 }
 
-// driftSince is driftOf, except that it finds none if live differs from d just as the last match did.
-func (d *desired) driftSince(last applied, live client.Object) (drift, error) {
+// firstLooks leaves a core free after a start, when every child is compared once. With all
+// cores busy, each goroutine on the way from an edit to its write would wait for a time slice.
+var firstLooks = make(chan struct{}, max(1, goruntime.GOMAXPROCS(0)-1))
+
+// compare is driftOf, except that it finds none if live differs from d just as the last match did.
+func (p *Pass) compare(d *desired, last applied, live client.Object) (drift, error) {
+	if last.matched == nil && p.status.observedGeneration(p.stored) == p.stored.GetGeneration() {
+		firstLooks <- struct{}{}
+		defer func() { <-firstLooks }()
+	}
+	if err := p.complete(d); err != nil {
+		return nil, err
+	}
 	now, err := d.driftOf(live)
 	if len(now) == 0 || last.hash != d.hash {
 		return now, err
