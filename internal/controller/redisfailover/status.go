@@ -95,10 +95,23 @@ func awaitPods(ctx context.Context, pass *settle.Pass, g *render.Group, observed
 			return settle.Waiting("Progressing", "waiting for pod %s: %s", pod.Name, cmp.Or(trouble(pod), "it is not ready"))
 		}
 	}
-	if h.simulated && len(h.pods.sentinels) != int(g.Sentinels()) {
-		return settle.Waiting("Progressing", "waiting for Deployment %s", g.SentinelName())
-	} else if h.simulated {
-		return settle.Waiting(reasonSimulated, messageSimulated)
+	if h.simulated {
+		return awaitSimulatedChildren(ctx, pass, g, set)
 	}
 	return nil
+}
+
+// awaitSimulatedChildren does what the library's summary of the children would, since Simulated takes its place.
+func awaitSimulatedChildren(ctx context.Context, pass *settle.Pass, g *render.Group, set *appsv1.StatefulSet) error {
+	d, err := settle.Child[appsv1.Deployment](ctx, pass, g.SentinelName())
+	switch want := g.Sentinels(); {
+	case err != nil:
+		return err
+	case set.Status.AvailableReplicas != *set.Spec.Replicas:
+		return settle.Waiting("Progressing", "waiting for StatefulSet %s", set.Name)
+	case d != nil && (d.Status.ObservedGeneration != d.Generation ||
+		d.Status.Replicas != want || d.Status.UpdatedReplicas != want || d.Status.AvailableReplicas != want):
+		return settle.Waiting("Progressing", "waiting for Deployment %s", d.Name)
+	}
+	return settle.Waiting(reasonSimulated, messageSimulated)
 }
