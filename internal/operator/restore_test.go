@@ -189,11 +189,13 @@ func (r *rig) compare(saved *settletest.Backup, parentUIDs []types.UID) error {
 				counts["pods of "+owner.Name]++
 			case obj.GetKind() == "Pod" && owner == nil:
 				counts["pods with no owner"]++
-			case obj.GetKind() == "ControllerRevision":
-				counts["revisions of StatefulSets"]++
+			case obj.GetKind() == "Pod" && owner.Kind == "StatefulSet":
+				counts["pods of revision "+obj.GetLabels()[k8sappsv1.StatefulSetRevisionLabel]]++
 			case obj.GetKind() == "ReplicaSet":
-				// A rollout would add one. Its name may change, if it met a stale namesake that was yet to be collected.
-				counts["ReplicaSets"]++
+				// A rollout would add a template. A Deployment that meets a namesake which it has not adopted yet makes the same one twice.
+				template, _, _ := unstructured.NestedMap(obj.Object, "spec", "template")
+				unstructured.RemoveNestedField(template, "metadata", "labels", k8sappsv1.DefaultDeploymentUniqueLabelKey)
+				counts[fmt.Sprint("ReplicaSets of ", template)] = 1
 			case owner != nil && isParent(owner):
 				counts[obj.GetKind()+" "+obj.GetName()]++
 			}
@@ -228,7 +230,10 @@ func (r *rig) deleteParents() {
 	r.Eventually(func() error {
 		var left []string
 		for _, obj := range r.Backup().Objects {
-			left = append(left, obj.GetKind()+" "+obj.GetName())
+			// Kubernetes does not adopt a restored slice, and only sometimes deletes it.
+			if obj.GetKind() != "EndpointSlice" || metav1.GetControllerOf(obj) != nil {
+				left = append(left, obj.GetKind()+" "+obj.GetName())
+			}
 		}
 		if len(left) != len(references()) {
 			return fmt.Errorf("the namespace still has %q", left)
