@@ -48,7 +48,7 @@ check-generated: generate ## Fail if generated files are not current.
 	@test -z "$$(git status --porcelain)" || { git status --short; echo "Run make generate, and commit the result." >&2; exit 1; }
 
 .PHONY: check-release
-check-release: $(if $(filter none,$(shell tail -n 1 RELEASE)),,$(APIDIFF)) ## Check the Go API, the CRDs and the rendered children against the last release.
+check-release: $(APIDIFF) ## Check the Go API, the CRDs and the rendered children against the last release.
 	APIDIFF=$(APIDIFF) hack/check-release
 
 .PHONY: generate
