@@ -42,6 +42,9 @@ func (s *Service) call(ctx context.Context, fn func(context.Context) error) erro
 	if err := s.paused(); err != nil { // It may have begun during the wait.
 		return err
 	}
+	if err := CheckLease(ctx); err != nil { // This comes last, since the lease may run out during the wait.
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.Timeout, 10*time.Second))
 	defer cancel()
 	err := fn(ctx)

@@ -13,9 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
@@ -29,6 +32,10 @@ const acting = "Starting workers"
 
 func podSet(name string) *demov1alpha1.PodSet {
 	return &demov1alpha1.PodSet{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: demov1alpha1.PodSetSpec{Replicas: new(int32(1))}}
+}
+
+func newSpeaker() *talksv1.Speaker {
+	return &talksv1.Speaker{ObjectMeta: metav1.ObjectMeta{Name: "s"}, Spec: talksv1.SpeakerSpec{Name: "Example Speaker", Email: "speaker@example.com"}}
 }
 
 func leases(t *testing.T, env *settletest.Env) []coordinationv1.Lease {
@@ -90,13 +97,63 @@ func TestALeaderThatLosesItsLeaseExits(t *testing.T) {
 	}
 }
 
+func TestALeaderThatWasFrozenPastItsLeaseWritesNothing(t *testing.T) {
+	t.Parallel()
+	env, cfp := cluster.Namespace(t), cfptest.NewProxy(t, cfptest.Server(t))
+	token := account(t, env, "operator", config.Rules("podset", "talks", "operator-lease"))
+	args := []string{
+		"--kubeconfig", kubeconfig(t, env, env.Config.Host, token), "--namespaces", env.Namespace,
+		"--controllers=podset,talks", "--cfp-url", cfp.URL, "--lease-duration=12s",
+	}
+	leader := launch(t, env, args...)
+	grows, shrinks, speaker := podSet("grows"), podSet("shrinks"), newSpeaker()
+	env.Create(grows, shrinks, speaker)
+	env.WaitReady(grows)
+	env.WaitReady(shrinks)
+	env.WaitReady(speaker)
+
+	must(t, leader.Process.Signal(syscall.SIGSTOP))
+	// The successor proves that the lease has run out. It dies holding the lease, so any later write is the old leader's.
+	successor := launch(t, env, args...)
+	successor.awaitLog(acting)
+	must(t, successor.Process.Kill())
+	successor.exitCode()
+	lease := &leases(t, env)[0]
+	env.Edit(lease, func() { lease.Spec.LeaseDurationSeconds = new(int32(3600)) })
+
+	env.Edit(grows, func() { grows.Spec.Replicas = new(int32(5)) })
+	env.Edit(shrinks, func() { shrinks.Spec.Replicas = new(int32(0)) })
+	env.Edit(speaker, func() { speaker.Spec.Name = "Another Name" })
+	state := func() map[string]string {
+		versions := map[string]string{"writes to the CFP": fmt.Sprint(cfp.Count(http.MethodPost, http.MethodPut, http.MethodDelete))}
+		for _, list := range []client.ObjectList{&corev1.PodList{}, &demov1alpha1.PodSetList{}, &talksv1.SpeakerList{}, &coordinationv1.LeaseList{}} {
+			must(t, env.Client.List(t.Context(), list, client.InNamespace(env.Namespace)))
+			must(t, meta.EachListItem(list, func(item runtime.Object) error {
+				obj := item.(client.Object)
+				versions[fmt.Sprintf("%T %s", obj, obj.GetName())] = obj.GetResourceVersion()
+				return nil
+			}))
+		}
+		return versions
+	}
+	before := state()
+
+	must(t, leader.Process.Signal(syscall.SIGCONT))
+	if code := leader.exitCode(); code == 0 {
+		t.Error("the old leader exited with 0")
+	}
+	if diff := cmp.Diff(before, state()); diff != "" {
+		t.Errorf("the old leader wrote (-before +after):\n%s", diff)
+	}
+}
+
 func TestOperatorsWithDifferentControllersRunSideBySide(t *testing.T) {
 	t.Parallel()
 	env, elsewhere := cluster.Namespace(t), cluster.Namespace(t)
 	launch(t, env, namespaced(t, env, "podset")...)
 	launch(t, env, append(namespaced(t, env, "talks"), "--cfp-url", cfptest.Server(t))...)
 	outside, set := podSet("outside"), podSet("set")
-	speaker := &talksv1.Speaker{ObjectMeta: metav1.ObjectMeta{Name: "s"}, Spec: talksv1.SpeakerSpec{Name: "Example Speaker", Email: "speaker@example.com"}}
+	speaker := newSpeaker()
 	elsewhere.Create(outside)
 	env.Create(set, speaker)
 	env.WaitReady(set)

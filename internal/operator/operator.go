@@ -49,7 +49,9 @@ func Run(ctx context.Context, restConfig *rest.Config, o Options) error {
 		return err
 	}
 
-	mgr, err := manager.New(limited(restConfig, o), managerOptions(ctx, restConfig, o))
+	managerConfig, options := limited(restConfig, o), managerOptions(ctx, restConfig, o)
+	settle.GuardLease(managerConfig, &options)
+	mgr, err := manager.New(managerConfig, options)
 	if err != nil {
 		return fmt.Errorf("making the manager: %w", err)
 	}
