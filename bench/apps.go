@@ -96,7 +96,7 @@ func (r *rig) timeNewApps(begin func()) float64 {
 		if !ok {
 			must(fmt.Errorf("the watch ended after %d apps", len(done)))
 		}
-		if app.Object["status"] != nil {
+		if observed, _, _ := unstructured.NestedInt64(app.Object, "status", "observedGeneration"); observed > 0 {
 			if done[app.GetName()] = true; start.IsZero() {
 				start = time.Now()
 			}

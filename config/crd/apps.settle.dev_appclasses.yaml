@@ -579,6 +579,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: 0
             description: status shows how far the settings have spread.
             properties:
               apps:
@@ -629,10 +631,11 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                default: 0
                 description: observedGeneration is the generation that this status
-                  describes.
+                  describes. It is 0 until the operator has seen the object.
                 format: int64
-                minimum: 1
+                minimum: 0
                 type: integer
               revision:
                 description: revision names the settings in the spec.

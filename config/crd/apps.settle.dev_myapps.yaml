@@ -1201,6 +1201,8 @@ spec:
               rule: has(self.port) || has(self.ports) && size(self.ports) > 0 || !has(self.metrics)
                 || has(self.metrics.port)
           status:
+            default:
+              observedGeneration: 0
             description: status is what the operator last saw.
             properties:
               classRevision:
@@ -1260,10 +1262,11 @@ spec:
                 minLength: 1
                 type: string
               observedGeneration:
+                default: 0
                 description: observedGeneration is the generation that this status
-                  describes.
+                  describes. It is 0 until the operator has seen the object.
                 format: int64
-                minimum: 1
+                minimum: 0
                 type: integer
               readyReplicas:
                 description: readyReplicas is how many of those are ready.

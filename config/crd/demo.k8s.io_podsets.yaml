@@ -4173,6 +4173,8 @@ spec:
                 && self.template.metadata.labels[''app''] == oldSelf.template.metadata.labels[''app'']
                 : !oldSelf.?template.metadata.labels.app.hasValue()'
           status:
+            default:
+              observedGeneration: 0
             description: status is what the controller last saw.
             minProperties: 1
             properties:
@@ -4224,10 +4226,11 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                default: 0
                 description: observedGeneration is the generation that this status
-                  describes.
+                  describes. It is 0 until the operator has seen the object.
                 format: int64
-                minimum: 1
+                minimum: 0
                 type: integer
               replicas:
                 description: replicas is the number of pods that have not ended and

@@ -123,6 +123,8 @@ spec:
             - message: a final proposal needs a title and an abstract
               rule: '!self.final || (has(self.title) && has(self.abstract))'
           status:
+            default:
+              observedGeneration: 0
             description: status is what the controller last saw.
             minProperties: 1
             properties:
@@ -175,10 +177,11 @@ spec:
                 format: date-time
                 type: string
               observedGeneration:
+                default: 0
                 description: observedGeneration is the generation that this status
-                  describes.
+                  describes. It is 0 until the operator has seen the object.
                 format: int64
-                minimum: 1
+                minimum: 0
                 type: integer
               speakerRef:
                 description: |-

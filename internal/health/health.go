@@ -82,7 +82,9 @@ func (j Judge) Assess(u *unstructured.Unstructured) Verdict {
 		if specific := builtin[kind]; specific != nil && v.State == Ready && v.Reason == "" {
 			v = specific(j, u)
 		}
-		if observed, lags := lag(u, parts); lags {
+		if observed, lags := lag(u, parts); lags && !HasStatus(u) {
+			v = NoStatus
+		} else if lags {
 			v = lagging(v, observed, u.GetGeneration())
 		}
 	}
@@ -98,8 +100,9 @@ var NoStatus = Verdict{State: Progressing, Reason: "NoStatus", Message: "no cont
 // HasStatus reports whether anything has been written to the object's status.
 func HasStatus(u *unstructured.Unstructured) bool {
 	status, _ := u.Object["status"].(map[string]any)
-	for _, value := range status {
-		if value != nil && value != int64(0) && value != "" { // what a schema fills in by default
+	for key, value := range status {
+		// A schema may fill in zeros by default. Flux's CRDs fill in an observedGeneration of -1.
+		if value != nil && value != int64(0) && value != "" && (key != "observedGeneration" || value != int64(-1)) {
 			return true
 		}
 	}
@@ -220,7 +223,7 @@ func terminating(u *unstructured.Unstructured, before Verdict, due time.Time) Ve
 		return Verdict{State: Terminating, Reason: "DeletionOverdue", Message: "its grace period has passed"}
 	}
 	message := "deletion waits for the finalizer " + strings.Join(finalizers, ", ")
-	if before.State.NeedsAttention() && before.Reason != "StatusLags" {
+	if before.State.NeedsAttention() && before.Reason != "StatusLags" && before != NoStatus {
 		message += ": " + before.Message
 	}
 	return Verdict{State: Terminating, Reason: "Finalizer", Message: message}

@@ -87,6 +87,9 @@ func TestObjects(t *testing.T) {
 		stalled      bool
 	}{
 		"no status":         {"spec: {}", "ready ", false},
+		"default status":    {"metadata: {generation: 1}, status: {observedGeneration: 0}", "progressing NoStatus", false},
+		"Flux's default":    {"metadata: {generation: 1}, status: {observedGeneration: -1}", "progressing NoStatus", false},
+		"new and paused":    {"metadata: {generation: 1}, status: {observedGeneration: 0, conditions: [{type: Paused, status: 'True'}]}", "paused Paused", false},
 		"conditions as map": {"status: {conditions: {ready: {status: 'False', reason: Down}}}", "failed Down", false},
 		"route parent":      {"status: {parents: [{parentRef: {name: gw}, conditions: [{type: Accepted, status: 'False', reason: NotAllowed, message: m}]}]}", "failed NotAllowed: parents gw: m", false},
 		"history":           {"status: {history: [{conditions: [" + stalled + "]}]}", "ready ", false},

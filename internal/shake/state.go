@@ -40,9 +40,15 @@ func (o object) inProgress() bool {
 		o.fields["status.conditions[Reconciling].status"] == `"True"` || o.fields["status.conditions[Ready].status"] == `"False"`
 }
 
-// unanswered reports whether an object of a custom kind has no status yet.
+// unanswered reports whether an object of a custom kind has no status yet, or only the
+// observedGeneration that its CRD fills in by default.
 func (o object) unanswered() bool {
-	return o.raw != nil && o.raw.Object["status"] == nil && !scheme.Scheme.Recognizes(o.raw.GroupVersionKind())
+	if o.raw == nil || scheme.Scheme.Recognizes(o.raw.GroupVersionKind()) {
+		return false
+	}
+	status, _ := o.raw.Object["status"].(map[string]any)
+	observed, found := status["observedGeneration"].(int64)
+	return o.raw.Object["status"] == nil || len(status) == 1 && found && observed < 1
 }
 
 const current, behind = "(current)", "(behind)"

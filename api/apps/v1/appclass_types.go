@@ -35,6 +35,7 @@ type AppClass struct {
 
 	// status shows how far the settings have spread.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status AppClassStatus `json:"status,omitzero"`
 }
 
@@ -285,9 +286,10 @@ type AppClassStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// revision names the settings in the spec.

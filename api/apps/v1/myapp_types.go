@@ -39,6 +39,7 @@ type MyApp struct {
 
 	// status is what the operator last saw.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status MyAppStatus `json:"status,omitzero"`
 }
 
@@ -218,9 +219,10 @@ type MyAppStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// replicas is the number of pods, old and new.

@@ -31,6 +31,7 @@ type RedisFailover struct {
 
 	// status is what the controller last saw.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status RedisFailoverStatus `json:"status,omitzero"`
 }
 
@@ -111,9 +112,10 @@ type RedisFailoverStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// master is the pod that is the master or, while Available is false, that last was.

@@ -36,6 +36,7 @@ type PodSet struct {
 
 	// status is what the controller last saw.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status PodSetStatus `json:"status,omitzero"`
 }
 
@@ -69,9 +70,10 @@ type PodSetStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// replicas is the number of pods that have not ended and are not being deleted.

@@ -31,6 +31,7 @@ type Proposal struct {
 
 	// status is what the controller last saw.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status ProposalStatus `json:"status,omitzero"`
 }
 
@@ -118,9 +119,10 @@ type ProposalStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// submission is draft or final, as the CFP has it.

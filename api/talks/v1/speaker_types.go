@@ -31,6 +31,7 @@ type Speaker struct {
 
 	// status is what the controller last saw.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status SpeakerStatus `json:"status,omitzero"`
 }
 
@@ -68,9 +69,10 @@ type SpeakerStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// id is the ID of the record, once this Speaker has one.

@@ -47,8 +47,10 @@ spec:
             - content
             type: object
           status:
-            description: SiteStatus has the two fields that the library needs, and
-              one of its own.
+            default:
+              observedGeneration: 0
+            description: status has a default, so that Helm and Flux do not take a
+              new Site for ready.
             properties:
               conditions:
                 items:
@@ -110,6 +112,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                default: 0
                 format: int64
                 type: integer
               pages:

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
@@ -40,6 +41,17 @@ func TestASiteWaitsForItsContentAndTakesItsChildrenAlong(t *testing.T) {
 
 	env.Delete(site)
 	env.WaitGone(&appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "blog"}})
+}
+
+func TestANewSiteHasAStatusThatIsBehind(t *testing.T) {
+	site := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "web.example.com/v1", "kind": "Site", "metadata": map[string]any{"name": "blog"}, "spec": map[string]any{"content": "posts"},
+	}}
+	cluster.Namespace(t).Create(site)
+	// Helm and Flux wait only if the field is there.
+	if observed, found, _ := unstructured.NestedInt64(site.Object, "status", "observedGeneration"); !found || observed >= site.GetGeneration() {
+		t.Errorf("a new Site has the status %v", site.Object["status"])
+	}
 }
 
 func TestTheLibraryBringsNoServerAlong(t *testing.T) {

@@ -14,7 +14,7 @@ type AppClassStatusApplyConfiguration struct {
 	// conditions holds Ready, which means that every app has the settings, and, only while they are
 	// true, Reconciling, Stalled and Paused.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// revision names the settings in the spec.
 	Revision *string `json:"revision,omitempty"`

@@ -14,7 +14,7 @@ type MyAppStatusApplyConfiguration struct {
 	// conditions holds Ready, which means that this generation has rolled out, and, only while they
 	// are true, Reconciling, Stalled and Paused.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// replicas is the number of pods, old and new.
 	Replicas *int32 `json:"replicas,omitempty"`

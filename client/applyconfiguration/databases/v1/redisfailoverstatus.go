@@ -14,7 +14,7 @@ type RedisFailoverStatusApplyConfiguration struct {
 	// conditions holds Ready, Available (there is a master) and, only while they are
 	// true, Reconciling, Stalled and Paused.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// master is the pod that is the master or, while Available is false, that last was.
 	Master *string `json:"master,omitempty"`

@@ -13,7 +13,7 @@ import (
 type PodSetStatusApplyConfiguration struct {
 	// conditions holds Ready and, only while they are true, Reconciling, Stalled and Paused.
 	Conditions []v1.ConditionApplyConfiguration `json:"conditions,omitempty"`
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// replicas is the number of pods that have not ended and are not being deleted.
 	Replicas *int32 `json:"replicas,omitempty"`

@@ -16,7 +16,7 @@ type ProposalStatusApplyConfiguration struct {
 	// conditions holds Ready and, only while they are true, Reconciling, Stalled, Paused,
 	// CreateFailed, UpdateFailed, FetchFailed and DeleteFailed.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// submission is draft or final, as the CFP has it.
 	Submission *talksv1.Submission `json:"submission,omitempty"`

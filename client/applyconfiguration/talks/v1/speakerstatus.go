@@ -14,7 +14,7 @@ type SpeakerStatusApplyConfiguration struct {
 	// conditions holds Ready and, only while they are true, Reconciling, Stalled, Paused,
 	// CreateFailed, UpdateFailed, FetchFailed and DeleteFailed.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
-	// observedGeneration is the generation that this status describes.
+	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// id is the ID of the record, once this Speaker has one.
 	ID *string `json:"id,omitempty"`

@@ -19,7 +19,9 @@ type Site struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec SiteSpec `json:"spec"`
+	// status has a default, so that Helm and Flux do not take a new Site for ready.
 	// +optional
+	// +kubebuilder:default={observedGeneration: 0}
 	Status SiteStatus `json:"status,omitzero"`
 }
 
@@ -34,8 +36,9 @@ type SiteSpec struct {
 type SiteStatus struct {
 	// +listType=map
 	// +listMapKey=type
-	Conditions         []metav1.Condition `json:"conditions,omitempty"`
-	ObservedGeneration int64              `json:"observedGeneration,omitempty"`
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// +kubebuilder:default=0
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// pages is the number of files.
 	Pages int32 `json:"pages,omitempty"`
 }

@@ -8056,6 +8056,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: 0
             description: status is what the controller last saw.
             minProperties: 1
             properties:
@@ -8109,10 +8111,11 @@ spec:
                 minLength: 1
                 type: string
               observedGeneration:
+                default: 0
                 description: observedGeneration is the generation that this status
-                  describes.
+                  describes. It is 0 until the operator has seen the object.
                 format: int64
-                minimum: 1
+                minimum: 0
                 type: integer
               readyRedis:
                 description: readyRedis counts the master and the replicas that are

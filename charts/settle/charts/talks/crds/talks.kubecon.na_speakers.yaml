@@ -84,6 +84,8 @@ spec:
             - name
             type: object
           status:
+            default:
+              observedGeneration: 0
             description: status is what the controller last saw.
             minProperties: 1
             properties:
@@ -136,10 +138,11 @@ spec:
                 minLength: 1
                 type: string
               observedGeneration:
+                default: 0
                 description: observedGeneration is the generation that this status
-                  describes.
+                  describes. It is 0 until the operator has seen the object.
                 format: int64
-                minimum: 1
+                minimum: 0
                 type: integer
             type: object
         required:
