@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/settle-k8s/settle/internal/needs"
 )
 
 func TestEveryExampleBecomesReadyAndPassesCheck(t *testing.T) {
@@ -47,7 +49,7 @@ func TestDevRunsWhatKubectlGetSaved(t *testing.T) {
 	s.run("settle wait -n $NS deploy/web", 0)
 	saved := s.file(s.run("kubectl get deploy,rs,pods,svc -n $NS -o yaml", 0))
 	s.run("settle check -f "+saved, 0, "^$")
-	s.run("settle dev --no-operator -f "+saved+" -- kubectl get pods -n $NS --no-headers", 0, "Skipped 2 saved objects", `ready\.\nweb-\S+ +1/1 .*\n$`)
+	s.run("settle dev --no-operator -f "+saved+" -- "+needs.Kubectl(t)+" get pods -n $NS --no-headers", 0, "Skipped 2 saved objects", `ready\.\nweb-\S+ +1/1 .*\n$`)
 }
 
 func TestDevFailsWithTheCauseAndRunsNoCommand(t *testing.T) {

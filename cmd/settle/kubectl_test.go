@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/settle-k8s/settle/internal/needs"
 )
 
 func myApp(name, spec string) string {
@@ -12,7 +14,8 @@ func myApp(name, spec string) string {
 // It has a cluster of its own, since it drains a node.
 func TestStockKubectlWorksAgainstDev(t *testing.T) {
 	t.Parallel()
-	s := shell{TB: t, namespace: "default"}
+	needs.Program(t, "kubectl")
+	s := shell{TB: t, namespace: "default", stockKubectl: true}
 	p := s.start("settle dev -f " + s.file(join(myApp("web", "image: 'web:1'"))))
 	s.must(p.shows("export KUBECONFIG=.*\n"))
 	s.kubeconfig = strings.TrimSpace(strings.TrimPrefix(p.stdout.String(), "export KUBECONFIG="))

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/settle-k8s/settle/internal/controlplane"
+	"github.com/settle-k8s/settle/internal/needs"
 )
 
 // patience bounds every wait. It is reached only when a test is going to fail.
@@ -53,6 +54,7 @@ func runTests(m *testing.M) (status int, err error) {
 		// No test may reach a cluster of the person who runs it.
 		os.Setenv("KUBECONFIG", filepath.Join(scratch, "no-kubeconfig")),
 		os.Setenv("KUBECACHEDIR", filepath.Join(scratch, "cache")),
+		os.Setenv("KUBERC", "off"),
 		os.Unsetenv("KUBERNETES_SERVICE_HOST"),
 	); err != nil {
 		return 0, err
@@ -148,6 +150,8 @@ type shell struct {
 	testing.TB
 	kubeconfig string
 	namespace  string // if set, $NS in a command
+	// stockKubectl runs the kubectl on the PATH, and not the one that is built from the library.
+	stockKubectl bool
 }
 
 func (s shell) must(err error) {
@@ -161,8 +165,11 @@ func (s shell) must(err error) {
 func (s shell) start(line string, more ...string) *process {
 	s.Helper()
 	args := append(strings.Fields(strings.ReplaceAll(line, "$NS", s.namespace)), more...)
-	if _, err := exec.LookPath(args[0]); err != nil && os.Getenv("CI") != "true" {
-		s.Skip(args[0], "is not installed")
+	switch {
+	case args[0] == "kubectl" && !s.stockKubectl:
+		args[0] = needs.Kubectl(s)
+	case args[0] == "kubectl", args[0] == "helm":
+		args[0] = needs.Program(s, args[0])
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	if s.kubeconfig != "" {

@@ -1,25 +1,12 @@
-// Package needs skips a test that lacks a program or the shared data.
+// Package needs finds the programs and the data that a test needs, and skips the test without them.
 package needs
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
 )
-
-// Program returns the path of a program. Without it the test is skipped, or fails in CI.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatalf("%s is not installed: add it to .ci/run", name)
-	} else if err != nil {
-		t.Skipf("install %s to run this test", name)
-	}
-	return path
-}
 
 // Root returns the repository's folder.
 func Root() string {

@@ -35,8 +35,13 @@ func TestMain(m *testing.M) { cluster.Main(m) }
 func try(t *testing.T, line string) (string, error) {
 	t.Helper()
 	args := strings.Fields(line)
-	cmd, stderr := exec.CommandContext(t.Context(), needs.Program(t, args[0]), args[1:]...), &strings.Builder{}
-	cmd.Dir, cmd.Stderr, cmd.Env = needs.Root(), stderr, append(os.Environ(), "KUBECACHEDIR="+t.TempDir())
+	if args[0] == "kubectl" {
+		args[0] = needs.Kubectl(t)
+	} else {
+		args[0] = needs.Program(t, args[0])
+	}
+	cmd, stderr := exec.CommandContext(t.Context(), args[0], args[1:]...), &strings.Builder{}
+	cmd.Dir, cmd.Stderr, cmd.Env = needs.Root(), stderr, append(os.Environ(), "KUBECACHEDIR="+t.TempDir(), "KUBERC=off")
 	out, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s%s", line, err, out, stderr)
@@ -118,8 +123,8 @@ func TestReleasesForDifferentNamespacesWorkSideBySideWithRolesAlone(t *testing.T
 			home.WaitUntil(d, "pass the restricted level", func() bool { return d.Status.ReadyReplicas == *d.Spec.Replicas })
 		}
 		account := fmt.Sprintf("system:serviceaccount:%s:%s-operator", home.Namespace, release)
-		if _, err := try(t, "kubectl auth can-i list secrets -n kube-system --kubeconfig "+env.Kubeconfig+" --as "+account); err == nil {
-			t.Errorf("%s can read other namespaces", release)
+		if answer, err := try(t, "kubectl auth can-i list secrets -n kube-system --kubeconfig "+env.Kubeconfig+" --as "+account); answer != "no\n" {
+			t.Errorf("asked whether %s can read other namespaces, kubectl says %q: %v", release, answer, err)
 		}
 
 		config := rest.CopyConfig(env.Config)

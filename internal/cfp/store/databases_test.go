@@ -21,10 +21,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/settle-k8s/settle/internal/cfp/store"
+	"github.com/settle-k8s/settle/internal/needs"
 )
 
 var (
-	errNoPostgres = errors.New("PostgreSQL is not installed, and SETTLE_TEST_POSTGRES names no server")
+	errNoPostgres = errors.New("no suitable PostgreSQL is installed, and SETTLE_TEST_POSTGRES names no server")
 	postgresURL   = sync.OnceValues(startPostgres)
 	stopPostgres  = func() {}
 )
@@ -100,6 +101,11 @@ func startPostgres() (string, error) {
 		}
 		initdb = debian[len(debian)-1]
 	}
+	// Some packages of the client alone have an initdb, and no server beside it.
+	program := filepath.Join(filepath.Dir(initdb), "postgres")
+	if err := needs.Suitable(program); err != nil {
+		return "", errors.Join(errNoPostgres, err)
+	}
 	dir, err := os.MkdirTemp("", "settle-postgres-")
 	if err != nil {
 		return "", err
@@ -126,7 +132,7 @@ func startPostgres() (string, error) {
 	port := strconv.Itoa(free.Addr().(*net.TCPAddr).Port)
 	free.Close()
 	var log strings.Builder
-	postgres := exec.Command(filepath.Join(filepath.Dir(initdb), "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-c", "max_connections=200")
+	postgres := exec.Command(program, "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-c", "max_connections=200")
 	postgres.Dir, postgres.SysProcAttr, postgres.Stderr = dir, as, &log
 	if err := postgres.Start(); err != nil {
 		return "", err
