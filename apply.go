@@ -1,16 +1,19 @@
 package settle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	goruntime "runtime"
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // More than maxRepairs of one child within repairWindow is a fight with another
@@ -72,19 +75,31 @@ func (p *Pass) Apply(ctx context.Context, children ...runtime.ApplyConfiguration
 		wanted = append(wanted, d)
 	}
 
+	err = p.applyEach(ctx, wanted)
+	// This also follows a refusal: the parent may be deleted before its spec is corrected.
+	for _, d := range wanted {
+		if d.keep {
+			err = cmp.Or(p.disown(ctx, d.key), err)
+		}
+	}
+	return err
+}
+
+func (p *Pass) applyEach(ctx context.Context, wanted []*desired) error {
 	for _, d := range wanted {
 		p.mu.Lock()
-		twice := slices.Contains(p.applied, d.key)
-		p.applied = append(p.applied, d.key)
+		twice := slices.ContainsFunc(p.applied, func(other *desired) bool { return other.key == d.key })
+		p.applied = append(p.applied, d)
 		p.mu.Unlock()
 		if twice { // The two would undo each other in every pass.
 			return Stalled(reasonInvalidChild, "%s is applied twice in one pass: apply it once", d.key)
 		}
 		err := p.apply(ctx, d)
-		for attempt := 1; outdated(err) && attempt < maxAttempts; attempt++ {
+		for attempt := 1; ssa.Outdated(err) && attempt < maxAttempts; attempt++ {
 			err = p.apply(ctx, d)
 		}
 		if err != nil {
+			d.failure = err
 			return err
 		}
 	}
@@ -110,7 +125,7 @@ func (p *Pass) apply(ctx context.Context, d *desired) error {
 	if !adopting && last.digest == d.digest && last.matchedAt(versionOf(live)) {
 		return nil
 	}
-	drift, err := p.compare(d, last, live)
+	drift, err := p.compare(ctx, d, last, live)
 	if err != nil {
 		return err
 	}
@@ -120,23 +135,24 @@ func (p *Pass) apply(ctx context.Context, d *desired) error {
 	}
 
 	reason, detail := "Updated", ""
-	take := takeover{replicas: d.dropsReplicas(live), rolledBack: last.hash != liveHash}
 	switch {
 	case adopting:
-		reason, take.tools = "Adopted", true
+		reason = "Adopted"
 		err = p.checkParent(ctx)
-	case last.hash == d.hash || last.hash == "" && liveHash == d.hash:
-		reason, detail = "Repaired", drift.String()
+	case d.sameAs(last) || last.hash == "" && liveHash == d.hash && !d.isSecret():
+		reason, detail = "Repaired", summarize(drift.Paths(), 3)
 		err = p.countRepair(d.key)
-	}
-	if err == nil && (take.tools || take.replicas || take.rolledBack) {
-		_, err = p.takeOver(ctx, d, live.GetUID(), take)
-	}
-	if err == nil {
-		err = p.update(ctx, d, live)
 	}
 	if err != nil {
 		return err
+	}
+	// If the child is as we left it, its managedFields are in order, and reading them would only cost a request.
+	plan, err := p.update(ctx, d, live, adopting || liveHash == "" || liveHash != last.hash)
+	if err != nil || plan.Action != ssa.Apply {
+		return err
+	}
+	if plan.MayHaveLeftovers {
+		detail = "it has lost its managedFields, so fields of an earlier spec may remain"
 	}
 	var now snapshot
 	p.withChild(d.key, func(c *child) { now = c.obj })
@@ -162,51 +178,47 @@ func (p *Pass) create(ctx context.Context, d *desired, last applied) error {
 	// No object has version 1, so this creates or conflicts: it cannot overwrite
 	// an object that appeared since we looked.
 	if err := p.send(ctx, d, "", "1"); err != nil {
-		return classify(d.key, err)
+		return p.explainApply(d.key, err)
 	}
 	p.changed(ctx, "Created", d.key, "")
 	return nil
 }
 
-func (p *Pass) update(ctx context.Context, d *desired, live client.Object) error {
-	// An adoption must not overtake another controller's. Otherwise the UID is
-	// enough, and a busy child's status causes no conflicts.
-	send := func() error {
-		version := ""
-		if metav1.GetControllerOfNoCopy(live) == nil {
-			current, err := p.findOwn(ctx, d.key)
-			if err != nil {
-				return err
-			} else if current != nil {
-				version = current.GetResourceVersion()
-			}
-		}
-		return p.send(ctx, d, live.GetUID(), version)
+// firstLooks leaves a core free after a start, when every child is compared once. With all
+// cores busy, each goroutine on the way from an edit to its write would wait for a time slice.
+var firstLooks = make(chan struct{}, max(1, goruntime.GOMAXPROCS(0)-1))
+
+// compare returns the drift of live, or none if live differs from d just as the last match did.
+func (p *Pass) compare(ctx context.Context, d *desired, last applied, live client.Object) (ssa.Drift, error) {
+	k := d.key.kind
+	schema := p.schemaOf(ctx, k, false)
+	if last.matched == nil && p.status.observedGeneration(p.stored) == p.stored.GetGeneration() {
+		firstLooks <- struct{}{}
+		defer func() { <-firstLooks }()
 	}
-	err := send()
-	if apierrors.IsInvalid(err) && !outdated(err) && len(immutableFields(err)) == 0 {
-		// Someone else's field may clash with ours, as a TCP probe does with an HTTP one.
-		took, takeErr := p.takeOver(ctx, d, live.GetUID(), takeover{around: invalidFields(err)})
-		if takeErr != nil {
-			return takeErr
-		}
-		if took {
-			err = send()
-		}
+	if err := p.complete(d); err != nil {
+		return nil, err
 	}
-	if d.recreate && !outdated(err) && len(immutableFields(err)) > 0 {
-		return p.delete(ctx, "Deleted", d.key, live)
+	driftOf := func(obj client.Object) (ssa.Drift, error) {
+		fields, err := fieldsOf(k, obj)
+		if err != nil {
+			return nil, fmt.Errorf("comparing %s: %w", d.key, err)
+		}
+		return schema.Compare(d.Object, fields, k.empty), nil
 	}
-	return classify(d.key, err)
+	now, err := driftOf(live)
+	if len(now) == 0 || !d.sameAs(last) {
+		return now, err
+	}
+	if tolerated, err := driftOf(whole(last.matched)); err != nil || tolerated.Equal(now) {
+		return nil, err
+	}
+	return now, nil
 }
 
 // send applies d with the given preconditions, and remembers the reply.
 func (p *Pass) send(ctx context.Context, d *desired, uid types.UID, version string) error {
-	d.SetUID(uid)
-	d.SetResourceVersion(version)
-	body, err := d.MarshalJSON()
-	d.SetUID("")
-	d.SetResourceVersion("")
+	body, err := d.request(uid, version).MarshalJSON()
 	if err != nil {
 		return fmt.Errorf("encoding it: %w", err)
 	}

@@ -303,8 +303,9 @@ func TestGuarantee5RolloutUndoIsUndoneInFull(t *testing.T) {
 func TestAKindIsPickedUpWhenItsCRDArrives(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)
+	kind := "Gadget" + env.Namespace[len(env.Namespace)-5:] // A CRD outlives the test.
 	gadget := func() *unstructured.Unstructured {
-		return fromYAML(`{apiVersion: test.settle.dev/v1, kind: Gadget, metadata: {name: g}, spec: {parts: [{name: a}], size: 1}}`)
+		return fromYAML(`{apiVersion: test.settle.dev/v1, kind: ` + kind + `, metadata: {name: g}, spec: {parts: [{name: a}], size: 1}}`)
 	}
 	ctl := runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(gadget()) }, func(ctx context.Context, pass *settle.Pass, _ *Widget) error {
 		return pass.Apply(ctx, settle.Object(gadget()), configMap("c", ""))
@@ -313,9 +314,11 @@ func TestAKindIsPickedUpWhenItsCRDArrives(t *testing.T) {
 	env.Create(w)
 	contains(t, env.WaitCondition(w, "Reconciling", "True", "MissingCRD").Message, "Gadget", "install its CRD")
 	env.Get("c", &corev1.ConfigMap{})
-	env.Create(crd("Gadget"))
+	gadgets := crd(kind)
+	gadgets.Spec.Versions[0].Subresources = nil
+	env.Create(gadgets)
 	env.WaitReady(w)
-	equal(t, "applies", 1, ctl.Settle().Count("apply", "gadgets"))
+	equal(t, "applies", 1, ctl.Settle().Count("apply", gadgets.Spec.Names.Plural))
 
 	g := gadget()
 	env.Edit(g, func() { g.Object["spec"] = map[string]any{"size": int64(2)} })

@@ -19,7 +19,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 	// For packages that match a key, the packages of this module that they may import.
 	allowed := map[string]string{
-		`^/$`:                    `^$`,
+		`^/$`:                    `^/internal/engine/`,
+		`^/internal/engine/`:     `^$`,
 		`^/api/`:                 `^$`,
 		`^/client/`:              `^/(api|client)/`,
 		`^/settletest/`:          `^/internal/(backup|controlplane|manifest|shake)/$`,

@@ -26,7 +26,13 @@ func (p *Pass) CreateMany(ctx context.Context, n int, obj client.Object) error {
 
 // DeleteMany is [Pass.Delete] for a list of children, paced as [Pass.CreateMany] is.
 func DeleteMany[P client.Object](ctx context.Context, p *Pass, children []P) error {
-	return inBatches(len(children), func(i int) error { return p.Delete(ctx, children[i]) })
+	if len(children) == 0 {
+		return nil
+	}
+	if err := p.confirmParent(ctx); err != nil {
+		return err
+	}
+	return inBatches(len(children), func(i int) error { return p.deleteOwn(ctx, children[i]) })
 }
 
 func inBatches(n int, do func(i int) error) error {

@@ -28,7 +28,8 @@ type Options struct {
 	// MaxConcurrentReconciles, or else 16.
 	Workers int
 
-	// MinBackoff and MaxBackoff bound the delay after a transient error.
+	// MinBackoff and MaxBackoff bound the delay after a transient error, or after
+	// the API server has refused a child. A refusal waits at least a second.
 	// Defaults: 50 ms and 5 minutes.
 	MinBackoff, MaxBackoff time.Duration
 
@@ -52,7 +53,7 @@ type Builder[T client.Object] struct {
 	parent         T
 	options        Options
 	owned, retired []client.Object
-	sources        []source.Source
+	sources        []func(*engine) source.Source
 	conditions     []string
 	finalizer      string
 	finalize       Func[T]
@@ -80,14 +81,18 @@ func (b *Builder[T]) Retired(kinds ...client.Object) *Builder[T] {
 }
 
 // Watches is controller-runtime's Watches. Children, and objects read with
-// [Get], do not need it.
+// [Get], do not need it. A panic in the handler or a predicate is logged, and drops that event.
 func (b *Builder[T]) Watches(obj client.Object, h handler.EventHandler, filters ...predicate.Predicate) *Builder[T] {
-	return b.WatchesRawSource(source.Kind(b.mgr.GetCache(), obj, h, filters...))
+	b.sources = append(b.sources, func(e *engine) source.Source {
+		return source.Kind(b.mgr.GetCache(), obj, handler.EventHandler(guardedHandler{e, predicate.And(filters...), h}))
+	})
+	return b
 }
 
-// WatchesRawSource starts passes from any source, such as a channel.
+// WatchesRawSource starts passes from any source, such as a channel. The source
+// runs on goroutines of its own, where the library cannot catch a panic.
 func (b *Builder[T]) WatchesRawSource(s source.Source) *Builder[T] {
-	b.sources = append(b.sources, s)
+	b.sources = append(b.sources, func(*engine) source.Source { return s })
 	return b
 }
 
@@ -104,6 +109,8 @@ func (b *Builder[T]) Conditions(types ...string) *Builder[T] {
 //
 // [Builder.Manages] and [Builder.HeldBy] use the same finalizer, by default
 // settle.dev/NAME after the controller. A nil fn only gives it another name.
+// A controller that no longer needs the finalizer removes it from its objects. If it
+// had another name, go on calling Finalize with that name and a nil fn.
 func (b *Builder[T]) Finalize(finalizer string, fn Func[T]) *Builder[T] {
 	b.finalizer, b.finalize = finalizer, fn
 	return b
@@ -123,6 +130,7 @@ func (b *Builder[T]) Run(fn Func[T]) error {
 	}
 	o, inherited := b.options, b.mgr.GetControllerOptions()
 	e.name = cmp.Or(o.Name, strings.ToLower(e.parent.gvk.Kind))
+	e.minBackoff, e.maxBackoff = cmp.Or(o.MinBackoff, 50*time.Millisecond), cmp.Or(o.MaxBackoff, 5*time.Minute)
 	e.interval = o.Interval
 	if len(b.externals) > 0 {
 		e.interval = cmp.Or(o.Interval, defaultDriftInterval)
@@ -131,7 +139,7 @@ func (b *Builder[T]) Run(fn Func[T]) error {
 	e.recorder = b.mgr.GetEventRecorder(e.name)
 	e.log = b.mgr.GetLogger().WithValues("controller", e.name)
 
-	r := &reconciler[T]{engine: e, run: fn, finalizer: cmp.Or(b.finalizer, "settle.dev/"+e.name)}
+	r := &reconciler[T]{engine: e, run: fn, finalizer: cmp.Or(b.finalizer, e.defaultFinalizer())}
 	if r.finalize, err = b.finalization(e); err != nil {
 		return err
 	}
@@ -140,13 +148,16 @@ func (b *Builder[T]) Run(fn Func[T]) error {
 		MaxConcurrentReconciles: cmp.Or(o.Workers, inherited.GroupKindConcurrency[e.parent.gvk.GroupKind().String()], inherited.MaxConcurrentReconciles, 16),
 		ReconciliationTimeout:   cmp.Or(o.Timeout, inherited.ReconciliationTimeout, 2*time.Minute),
 		NewQueue:                newQueue,
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
-			cmp.Or(o.MinBackoff, 50*time.Millisecond), cmp.Or(o.MaxBackoff, 5*time.Minute)),
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](e.minBackoff, e.maxBackoff),
 	})
 	if err != nil {
 		return fmt.Errorf("adding the %s controller: %w", e.name, err)
 	}
-	for _, s := range append([]source.Source{ownSource{e}}, b.sources...) {
+	sources := []source.Source{ownSource{e}}
+	for _, newSource := range b.sources {
+		sources = append(sources, newSource(e))
+	}
+	for _, s := range sources {
 		if err := c.Watch(s); err != nil {
 			return fmt.Errorf("adding a watch to the %s controller: %w", e.name, err)
 		}

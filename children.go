@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // Child returns the child of this name as it is now, with this controller's own
@@ -31,8 +33,9 @@ func Child[T any, P object[T]](ctx context.Context, p *Pass, name string) (P, er
 
 // Children returns the parent's children of one kind, in order of name, with
 // this controller's own writes: what it created is there, and what it deleted has
-// a deletion timestamp until it is gone. Children that lost their owner reference
-// in a restore are adopted first.
+// a deletion timestamp until it is gone. Children from [Pass.Create] that lost their
+// owner reference in a restore are adopted first. Copies of children from other
+// namespaces are left out.
 func Children[T any, P object[T]](ctx context.Context, p *Pass) ([]P, error) {
 	k, err := p.kindOf(ctx, P(new(T)))
 	if err != nil {
@@ -47,11 +50,12 @@ func Children[T any, P object[T]](ctx context.Context, p *Pass) ([]P, error) {
 	for _, key := range keys {
 		obj := clone(found[key])
 		ref := metav1.GetControllerOfNoCopy(obj)
-		if ref != nil && ref.UID != p.stored.GetUID() {
-			continue // Kubernetes will collect it.
+		if ref != nil && ref.UID != p.stored.GetUID() || isCopy(obj) {
+			continue // It is an earlier parent's, which Kubernetes will collect, or it is not a child at all.
 		}
 		// Apply adopts its own children, and a kept one has no owner on purpose.
-		if ref == nil && obj.GetDeletionTimestamp() == nil && obj.GetAnnotations()[KeepAnnotation] != "true" {
+		if annotations := obj.GetAnnotations(); ref == nil && obj.GetDeletionTimestamp() == nil &&
+			annotations[hashAnnotation] == "" && annotations[KeepAnnotation] != "true" {
 			if obj, err = p.adopt(ctx, key); err != nil {
 				return nil, err
 			} else if obj == nil {
@@ -83,14 +87,18 @@ func (p *Pass) Create(ctx context.Context, obj client.Object) error {
 	obj.SetNamespace(key.Namespace)
 	obj.SetLabels(with(obj.GetLabels(), ControllerLabel, p.name))
 	obj.SetAnnotations(with(obj.GetAnnotations(), OwnerAnnotation, p.consent(key)))
+	// No tool copies pods or Jobs. One from another namespace has been restored under a new name, and is to be adopted.
+	if kind := key.kind.gvk.GroupKind().String(); key.Namespace != "" && kind != "Pod" && kind != "Job.batch" {
+		obj.SetAnnotations(with(obj.GetAnnotations(), namespaceAnnotation, key.Namespace))
+	}
 	obj.SetOwnerReferences(append(slices.Clone(obj.GetOwnerReferences()), p.ownerReference()))
 	err = p.write(key, obj, func() error { return p.client.Create(ctx, obj, client.FieldOwner(p.name)) })
-	if generated && err != nil && !refused(err) && !apierrors.IsAlreadyExists(err) {
+	if generated && err != nil && !ssa.Refused(err) && !apierrors.IsAlreadyExists(err) {
 		p.memory.doubtName(doubtfulName{key, prefix})
 	}
 	// A generated name would make the message differ in every pass.
-	if apierrors.IsInvalid(err) {
-		return Stalled(reasonInvalidChild, "the API server refuses the %s: %s", key.kind.gvk.Kind, describeInvalid(err))
+	if ssa.Invalid(err) {
+		return p.refuse(reasonInvalidChild, "the API server refuses the %s: %s", key.kind.gvk.Kind, ssa.Describe(err))
 	} else if err != nil {
 		return fmt.Errorf("creating a %s: %w", key.kind.gvk.Kind, withoutName(err, obj))
 	}
@@ -99,8 +107,16 @@ func (p *Pass) Create(ctx context.Context, obj client.Object) error {
 }
 
 // Delete deletes this very child, never a newer one of its name. A child that is
-// already gone counts as deleted.
+// already gone counts as deleted. If the parent has changed since the pass read it,
+// Delete deletes nothing and returns a [Waiting] error: another pass follows.
 func (p *Pass) Delete(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
+	if err := p.confirmParent(ctx); err != nil {
+		return err
+	}
+	return p.deleteOwn(ctx, obj, opts...)
+}
+
+func (p *Pass) deleteOwn(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
 	key, err := p.keyOf(ctx, obj)
 	if err != nil {
 		return err
@@ -108,7 +124,10 @@ func (p *Pass) Delete(ctx context.Context, obj client.Object, opts ...client.Del
 	if err := p.claim(key, obj); err != nil {
 		return err
 	}
-	return p.delete(ctx, "Deleted", key, obj, opts...)
+	if isCopy(obj) {
+		return Stalled(reasonNotOwned, "%s is a copy of an object in namespace %s, so it is not deleted: delete it by hand", key, obj.GetAnnotations()[namespaceAnnotation])
+	}
+	return p.delete(ctx, "Deleted", key, obj, nil, opts...)
 }
 
 // Release lets a child go without deleting it.
@@ -119,11 +138,27 @@ func (p *Pass) Release(ctx context.Context, obj client.Object) error {
 	}
 	_, err = p.editChild(ctx, "Released", key, func(obj client.Object) {
 		obj.SetLabels(without(obj.GetLabels(), ControllerLabel))
-		obj.SetAnnotations(without(obj.GetAnnotations(), OwnerAnnotation))
-		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == p.stored.GetUID() }))
+		obj.SetAnnotations(without(without(obj.GetAnnotations(), OwnerAnnotation), namespaceAnnotation))
+		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), p.isParent))
 	})
 	return err
 }
+
+// disown removes the parent's owner reference from a kept child. An apply does that only if it
+// succeeds, and only if no other manager, such as the controller's earlier code, has set the reference.
+func (p *Pass) disown(ctx context.Context, key objectKey) error {
+	if obj, err := p.findOwn(ctx, key); obj == nil || err != nil || !slices.ContainsFunc(obj.GetOwnerReferences(), p.isParent) {
+		return err
+	}
+	_, err := p.editChild(ctx, "Updated", key, func(obj client.Object) {
+		obj.SetLabels(with(obj.GetLabels(), ControllerLabel, p.name))
+		obj.SetAnnotations(with(with(obj.GetAnnotations(), OwnerAnnotation, p.consent(key)), KeepAnnotation, "true"))
+		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), p.isParent))
+	})
+	return err
+}
+
+func (p *Pass) isParent(ref metav1.OwnerReference) bool { return ref.UID == p.stored.GetUID() }
 
 func (p *Pass) adopt(ctx context.Context, key objectKey) (client.Object, error) {
 	if err := p.checkParent(ctx); err != nil {
@@ -152,7 +187,7 @@ func (p *Pass) editChild(ctx context.Context, reason string, key objectKey, edit
 			p.changed(ctx, reason, key, "")
 			return obj, nil
 		}
-		if !outdated(err) && !apierrors.IsNotFound(err) || attempt == maxAttempts {
+		if !ssa.Outdated(err) && !apierrors.IsNotFound(err) || attempt == maxAttempts {
 			return nil, fmt.Errorf("changing the owner of %s: %w", key, err)
 		}
 	}

@@ -1,7 +1,6 @@
 package settle
 
 import (
-	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -10,10 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const (
@@ -111,62 +106,4 @@ func bound(message string) string {
 		message = strings.ToValidUTF8(message[:maxMessage-3], "") + "..."
 	}
 	return message
-}
-
-// sumUpChildren returns nil if every applied child is ready, as kstatus sees it.
-func (p *Pass) sumUpChildren() error {
-	var waiting []string
-	for _, key := range p.applied {
-		var known child
-		p.withChild(key, func(c *child) { known = *c })
-		obj, readyAt := p.whole(known.obj), known.readyAt
-		state, message := kstatus.NotFoundStatus, ""
-		if obj != nil && readyAt != 0 && readyAt == versionOf(obj) && obj.GetDeletionTimestamp() == nil {
-			continue
-		} else if obj != nil {
-			state, message = readiness(key.kind, obj)
-		}
-		switch state {
-		case kstatus.CurrentStatus:
-			p.withChild(key, func(c *child) { c.readyAt = versionOf(obj) })
-		case kstatus.FailedStatus:
-			return Stalled(reasonChildFailed, "%s failed: %s", key, message)
-		default:
-			waiting = append(waiting, key.String())
-		}
-	}
-	if len(waiting) > 0 {
-		return Waiting(reasonProgressing, "waiting for %s", summarize(waiting, 5))
-	}
-	return nil
-}
-
-func readiness(k *kind, obj client.Object) (kstatus.Status, string) {
-	fields, err := fieldsOf(k, obj)
-	if err != nil {
-		return kstatus.UnknownStatus, err.Error()
-	}
-	result, err := kstatus.Compute(&unstructured.Unstructured{Object: fields})
-	if err != nil {
-		return kstatus.UnknownStatus, err.Error()
-	}
-	// kstatus calls a Job current as soon as it starts.
-	if k.gvk.Group == "batch" && k.gvk.Kind == "Job" && result.Status == kstatus.CurrentStatus {
-		if done, _, _ := unstructured.NestedString(fields, "status", "completionTime"); done == "" {
-			return kstatus.InProgressStatus, ""
-		}
-	}
-	return result.Status, cmp.Or(result.Message, string(result.Status))
-}
-
-// fieldsOf returns an object as JSON values, for reading only.
-func fieldsOf(k *kind, obj client.Object) (map[string]any, error) {
-	if u, ok := obj.(*unstructured.Unstructured); ok {
-		return u.Object, nil
-	}
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
-	if err == nil {
-		fields["apiVersion"], fields["kind"] = k.gvk.ToAPIVersionAndKind()
-	}
-	return fields, err
 }

@@ -3,11 +3,14 @@ package settle
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,7 +37,8 @@ func Keep(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 }
 
 // Recreate marks a child that may be deleted and made again when one of its
-// immutable fields must change. Without it, the parent stalls.
+// immutable fields must change. Without it, the parent stalls. The child is
+// deleted only after a dry run has shown that the API server accepts its replacement.
 func Recreate(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 	m := mark(child)
 	m.recreate = true
@@ -45,6 +49,7 @@ type marked struct {
 	configuration  runtime.ApplyConfiguration
 	object         client.Object
 	keep, recreate bool
+	readyWhen      func(objectKey, client.Object) (bool, error)
 }
 
 func (marked) IsApplyConfiguration() {}
@@ -74,6 +79,30 @@ type desired struct {
 	// Most passes find every child as the last one left it, so these wait for complete.
 	unstructured.Unstructured
 	hash string
+
+	failure error // why Apply could not make the child match
+}
+
+func (d *desired) isSecret() bool {
+	return d.key.kind.gvk.GroupKind() == schema.GroupKind{Kind: "Secret"}
+}
+
+// sameAs reports whether d is what was applied last. A Secret's hash does not cover its values.
+func (d *desired) sameAs(last applied) bool {
+	return d.hash == last.hash && (d.digest == last.digest || !d.isSecret())
+}
+
+// request returns the body of an apply with these preconditions. It adds the namespace annotation,
+// which is not compared: a child that an earlier release made gets it with its next change.
+func (d *desired) request(uid types.UID, version string) *unstructured.Unstructured {
+	body := &unstructured.Unstructured{Object: maps.Clone(d.Object)}
+	body.Object["metadata"] = runtime.DeepCopyJSONValue(d.Object["metadata"])
+	body.SetUID(uid)
+	body.SetResourceVersion(version)
+	if d.key.Namespace != "" {
+		body.SetAnnotations(with(body.GetAnnotations(), namespaceAnnotation, d.key.Namespace))
+	}
+	return body
 }
 
 var digestSeed = maphash.MakeSeed()
@@ -135,7 +164,7 @@ func (p *Pass) complete(d *desired) error {
 	}
 	d.SetNamespace(d.key.Namespace)
 	d.SetLabels(with(d.GetLabels(), ControllerLabel, p.name))
-	annotations := without(d.GetAnnotations(), hashAnnotation)
+	annotations := without(without(d.GetAnnotations(), hashAnnotation), namespaceAnnotation)
 	annotations[OwnerAnnotation] = p.consent(d.key)
 	if d.keep {
 		annotations[KeepAnnotation] = "true"
@@ -143,7 +172,12 @@ func (p *Pass) complete(d *desired) error {
 	d.SetAnnotations(annotations)
 
 	// The hash leaves out the owner's UID, so that it is the same after a restore.
-	data, err := json.Marshal(d.Object)
+	hashed := d.Object
+	if d.isSecret() {
+		foldStringData(d.Object)
+		hashed = withoutValues(d.Object)
+	}
+	data, err := json.Marshal(hashed)
 	if err != nil {
 		return Stalled(reasonInvalidChild, "encoding %s: %w", d.key, err)
 	}
@@ -154,6 +188,29 @@ func (p *Pass) complete(d *desired) error {
 		d.SetOwnerReferences(append(d.GetOwnerReferences(), p.ownerReference()))
 	}
 	return nil
+}
+
+// foldStringData moves a Secret's stringData into data. The server would do that too,
+// but then no manager would own those keys, and one that is dropped later would stay.
+func foldStringData(secret map[string]any) {
+	plain, _ := secret["stringData"].(map[string]any)
+	for key, value := range plain {
+		if text, ok := value.(string); ok && unstructured.SetNestedField(secret, base64.StdEncoding.EncodeToString([]byte(text)), "data", key) == nil {
+			delete(plain, key)
+		}
+	}
+	if len(plain) == 0 {
+		delete(secret, "stringData")
+	}
+}
+
+// withoutValues returns a Secret with only the keys of its data. Whoever can read a digest
+// of the values can test guesses of them. A changed value is found by comparing it.
+func withoutValues(secret map[string]any) map[string]any {
+	data, _ := secret["data"].(map[string]any)
+	secret = maps.Clone(secret)
+	secret["data"] = slices.Sorted(maps.Keys(data))
+	return secret
 }
 
 // dropZeros removes from a struct's JSON the zero fields that encoding/json

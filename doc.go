@@ -18,13 +18,15 @@
 //
 //   - nil: the object is Ready once its children are.
 //   - [Waiting]: nothing is wrong yet, and a watch starts the next pass.
-//   - [Stalled]: trying again cannot help until something changes.
+//   - [Stalled]: someone has to act before the object can become ready.
 //   - any other error: the pass is tried again with back-off.
 //
 // The kind needs a status subresource, and a Status field that has
 // "Conditions []metav1.Condition" and "ObservedGeneration int64".
 // docs/library.md lists the guarantees, each with its test.
 package settle
+
+import "github.com/settle-k8s/settle/internal/engine/ssa"
 
 // Labels and annotations that people and tools may rely on.
 const (
@@ -46,7 +48,10 @@ const (
 )
 
 const (
-	hashAnnotation = "settle.dev/hash"
+	// namespaceAnnotation holds the namespace that a child was made in, which tells it from a copy in another.
+	namespaceAnnotation = "settle.dev/namespace"
+
+	hashAnnotation = ssa.HashAnnotation
 	ignoreLabel    = "reconciler"
 	ignoreValue    = "ignore"
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,12 +25,15 @@ type engine struct {
 	interval   time.Duration
 	conditions []string // the types that this controller owns
 
-	mgr      manager.Manager
-	client   client.Client // writes
-	live     client.Reader // reads that bypass the cache
-	metadata metadata.Interface
-	recorder events.EventRecorder
-	log      logr.Logger
+	minBackoff, maxBackoff time.Duration
+
+	mgr       manager.Manager
+	client    client.Client // writes
+	live      client.Reader // reads that bypass the cache
+	metadata  metadata.Interface
+	discovery *discovery.DiscoveryClient
+	recorder  events.EventRecorder
+	log       logr.Logger
 
 	parent     *kind
 	status     statusFields
@@ -74,6 +78,9 @@ func newEngine(mgr manager.Manager, parent client.Object, owned, retired []clien
 	}
 	if e.metadata, err = metadata.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
 		return nil, fmt.Errorf("making a metadata client: %w", err)
+	}
+	if e.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
+		return nil, fmt.Errorf("making a discovery client: %w", err)
 	}
 	return e, nil
 }

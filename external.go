@@ -8,10 +8,13 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // The conditions that say which call failed. They are present only while true.
@@ -32,9 +35,9 @@ const (
 // kind T stands for. Give it to [Builder.Manages], and call [External.Sync] in the pass.
 //
 // The library stores the finalizer and a claim on the ID before the first write,
-// looks before it creates, checks for drift every [Options.Interval], and deletes
-// the resource with the object unless that has [KeepAnnotation]. A function's
-// error is retried with back-off, unless it is [Waiting] or [Stalled].
+// looks before it creates, and checks for drift every [Options.Interval]. It deletes
+// the resource with the object if the object made it and lacks [KeepAnnotation].
+// A function's error is retried with back-off, unless it is [Waiting] or [Stalled].
 type External[T client.Object, R any] struct {
 	// Name is a lower-case word for the resource, such as "bucket". It appears in messages, and
 	// in the annotation settle.dev/claim-NAME, so it must not change once objects exist.
@@ -52,7 +55,10 @@ type External[T client.Object, R any] struct {
 	Observe func(ctx context.Context, id string) (*R, error)
 	// Same reports whether the resource needs no update.
 	Same func(have, want R) bool
-	// Create and Update return the resource as it now is.
+	// Create and Update return the resource as it now is. If the service has definitely
+	// refused to create it, for one because the name has just been taken, Create should
+	// return a [Stalled] error. The claim is then withdrawn. After any other error the
+	// resource may exist, and one that appears under the ID counts as made by this object.
 	Create func(ctx context.Context, want R) (*R, error)
 	Update func(ctx context.Context, have, want R) (*R, error)
 	// Delete starts the deletion. The finalizer stays until Observe finds nothing.
@@ -63,8 +69,13 @@ type External[T client.Object, R any] struct {
 
 	// Owned, if set, reports whether the object's status shows that it has held the
 	// resource. That counts as a claim, and beats an annotation, which anyone can write.
-	// It lets this controller take over from one that made no claims.
+	// It lets this controller take over from one that made no claims. Such a resource
+	// counts as made by the object, unless the object's claim says that it was adopted.
 	Owned func(obj T) bool
+
+	// Exclusive says that nothing but this controller makes resources with these IDs.
+	// A resource that an object has adopted is then deleted with it too.
+	Exclusive bool
 
 	claims claims[T]
 }
@@ -100,8 +111,9 @@ func (x *External[T, R]) attach(e *engine) error {
 // returns the resource as last seen, if it is this object's; even with an error.
 //
 // It stalls if another object holds the ID. A resource that is there already, and
-// that no object holds, is adopted if it is the Same as want. Otherwise it may be
-// anyone's, so Sync stalls and names the annotation that would take it over.
+// that no object holds, is adopted if it is the Same as want: it is updated from then
+// on, but not deleted. Otherwise it may be anyone's, so Sync stalls and names the
+// annotation that would take it over.
 func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) {
 	if x.claims.engine != p.engine {
 		panic(fmt.Sprintf("settle: the External %q is not declared: add it to Manages", x.Name))
@@ -118,10 +130,14 @@ func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) 
 	}
 	if have != nil && !held && !x.Same(*have, want) {
 		p.RequeueAfter(p.driftDelay()) // No watch tells when it goes.
-		return nil, Stalled(reasonNotOwned, "%s %s already exists with other content: use another name, or take it over with the annotation %s=%q",
-			x.Name, id, x.claims.annotation, x.claims.value(obj))
+		return nil, Stalled(reasonNotOwned, "%s %s already exists with other content: use another name, or take it over with the annotation %s=%q, after which it is deleted with this %s",
+			x.Name, id, x.claims.annotation, x.claims.value(obj, claimHolds), p.parent.gvk.Kind)
 	}
-	if err := x.claims.take(ctx, p); err != nil {
+	verb := claimHolds
+	if have != nil && !x.Exclusive && (!held || x.claims.says(obj, claimAdopted)) {
+		verb = claimAdopted
+	}
+	if err := x.claims.take(ctx, p, verb); err != nil {
 		return nil, err
 	}
 	if have != nil && x.Same(*have, want) {
@@ -145,8 +161,9 @@ func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) 
 		now, err = write(ctx, want)
 		return err
 	}); err != nil {
-		if have != nil {
-			p.RequeueAfter(p.driftDelay()) // What refuses the update may change out there.
+		p.RequeueAfter(p.driftDelay()) // No watch tells when the cause of a refusal has gone.
+		if have == nil && definitelyRefused(err) {
+			err = errors.Join(err, x.claims.withdraw(ctx, p))
 		}
 		return have, err
 	}
@@ -154,12 +171,22 @@ func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) 
 	return now, nil
 }
 
+// definitelyRefused reports whether an error of Create proves that it has made nothing.
+// Errors from the API server count too, for resources that are Kubernetes objects.
+func definitelyRefused(err error) bool {
+	o := outcomeOf(err)
+	return o != nil && o.stalled || ssa.Refused(err) || apierrors.IsAlreadyExists(err)
+}
+
 func (x *External[T, R]) finalize(ctx context.Context, p *Pass, obj T) error {
+	if x.Owned == nil && obj.GetAnnotations()[x.claims.annotation] == "" {
+		return nil // It has claimed nothing, so it can go even if ID panics over it.
+	}
 	id := x.ID(obj)
 	if held, _ := x.claims.holds(obj); !held {
 		return nil // It wrote nothing, or the resource is another object's.
 	}
-	if obj.GetAnnotations()[KeepAnnotation] == "true" {
+	if obj.GetAnnotations()[KeepAnnotation] == "true" || !x.Exclusive && x.claims.says(obj, claimAdopted) {
 		x.changed(ctx, p, "Kept", id)
 		return nil
 	}

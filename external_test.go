@@ -30,6 +30,8 @@ type cloud struct {
 	before func(ctx context.Context, verb string) error
 	// lingers makes a bucket outlast this many deletes.
 	lingers int
+	// edit, if set, adjusts the External before the controller starts.
+	edit func(*settle.External[*Widget, bucket])
 }
 
 func newCloud() *cloud { return &cloud{buckets: map[string]string{}} }
@@ -92,6 +94,9 @@ func (c *cloud) run(env *settletest.Env, o settle.Options, service *settle.Servi
 				}
 			})
 		},
+	}
+	if c.edit != nil {
+		c.edit(buckets)
 	}
 	return runWith(env, func(b *settle.Builder[*Widget]) { b.Manages(buckets).WithOptions(o) },
 		func(ctx context.Context, pass *settle.Pass, w *Widget) error {

@@ -82,3 +82,26 @@ func TestGuarantee9AReferenceToAnotherNamespaceNeedsConsent(t *testing.T) {
 	elsewhere.Edit(secret, func() { secret.Annotations = nil })
 	env.WaitCondition(w, "Ready", metav1.ConditionFalse, "SecretNotFound")
 }
+
+func TestGuarantee9AUserThatTheCacheLacksHoldsTheTarget(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	ctl := runWith(env, func(b *settle.Builder[*Widget]) {
+		b.HeldBy(settle.Refs[*corev1.Secret](func(s *corev1.Secret) []client.ObjectKey { return []client.ObjectKey{{Name: s.Labels["uses"]}} }))
+	}, mirror)
+	first, target := widget("first", ""), widget("target", "")
+	env.Create(first, target)
+	env.WaitReady(first)
+	env.WaitReady(target)
+	// This deletion starts the watch of the users, and leaves a list of them that must not be used again.
+	env.Delete(first)
+	env.WaitGone(first)
+
+	defer ctl.HoldWatches("secrets")()
+	user := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "user", Labels: map[string]string{"uses": "target"}}}
+	env.Create(user)
+	env.Delete(target)
+	contains(t, env.WaitCondition(target, "Reconciling", metav1.ConditionTrue, "InUse").Message, "Secret user")
+	env.Delete(user)
+	env.WaitGone(target)
+}

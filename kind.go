@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // kind is one watched kind: the parent's, a child's or a reference's.
@@ -19,6 +22,7 @@ type kind struct {
 	gvk     schema.GroupVersionKind
 	empty   client.Object // typed, unstructured or metadata, as it is cached
 	retired bool
+	builtin bool // Kubernetes itself defines it.
 	handler toolscache.ResourceEventHandler
 
 	mu           sync.Mutex
@@ -26,6 +30,9 @@ type kind struct {
 	registration toolscache.ResourceEventHandlerRegistration
 	missing      error
 	missingAt    time.Time
+
+	schema    discovered[ssa.Schema]
+	hasStatus discovered[bool]
 }
 
 func newKind(scheme *runtime.Scheme, obj client.Object) (*kind, error) {
@@ -33,7 +40,7 @@ func newKind(scheme *runtime.Scheme, obj client.Object) (*kind, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%T is not in the manager's scheme: call its package's AddToScheme: %w", obj, err)
 	}
-	return &kind{gvk: gvk, empty: obj}, nil
+	return &kind{gvk: gvk, empty: obj, builtin: ssa.IsBuiltin(gvk)}, nil
 }
 
 func (k *kind) new() client.Object { return clone(k.empty) }
@@ -64,6 +71,18 @@ func (k objectKey) new() client.Object {
 }
 
 func clone[T runtime.Object](obj T) T { return obj.DeepCopyObject().(T) }
+
+// fieldsOf returns an object as JSON values, for reading only.
+func fieldsOf(k *kind, obj client.Object) (map[string]any, error) {
+	if u, ok := obj.(*unstructured.Unstructured); ok {
+		return u.Object, nil
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	if err == nil {
+		fields["apiVersion"], fields["kind"] = k.gvk.ToAPIVersionAndKind()
+	}
+	return fields, err
+}
 
 // object is satisfied by *T when T is a Kubernetes kind.
 type object[T any] interface {

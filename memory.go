@@ -26,12 +26,17 @@ type memory struct {
 	parentSeen   uint64        // the parent's newest version in the watch
 	changedAt    time.Time     // when a generation that is not yet ready was first seen
 	doubtful     []doubtfulName
-	state        string // as counted in the metrics
+	ownEdits     []ownEdit // our changes to the parent's annotations that the watch has yet to show
+	listAfter    time.Time // a list of the parent's users counts only if it began after this
+	state        string    // as counted in the metrics
 
 	// Only passes use these, and a parent has one pass at a time.
 	references  map[objectKey]reference
 	stopWatches context.CancelFunc
 	echoTimer   *time.Timer
+
+	refusalDelay      time.Duration // the last delay after a refusal from the API server
+	refusedGeneration int64
 }
 
 // child is the newest that is known about one child.
@@ -42,7 +47,8 @@ type child struct {
 	unsure   bool      // a write is under way, or its outcome is unknown
 	deleting types.UID // this one is deleted, whatever late events say
 	applied  applied
-	readyAt  uint64 // a version that kstatus found ready
+	readyAt  uint64 // a version that the library's own judgement found ready
+	spared   bool   // an event has said that it is not pruned for lack of proof
 }
 
 // remember calls fn with the parent's memory, locked.
@@ -68,7 +74,7 @@ func (e *engine) forget(parent types.NamespacedName) {
 	m := e.memories[parent]
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.written, m.changedAt, m.doubtful = nil, time.Time{}, nil
+	m.written, m.changedAt, m.doubtful, m.ownEdits, m.refusalDelay = nil, time.Time{}, nil, nil, 0
 	e.count(m, "")
 	for key, c := range m.children {
 		if c.obj == nil || c.ahead { // If it exists, the watch will bring it back.
@@ -120,6 +126,9 @@ func (m *memory) sawParent(c change) {
 	m.parentSeen = versionOf(c.object())
 	if m.written != nil && (c.after == nil && c.before.GetUID() == m.written.GetUID() || m.parentSeen >= versionOf(m.written)) {
 		m.written = nil
+	}
+	if c.after != nil && c.after.GetDeletionTimestamp() != nil && (c.before == nil || c.before.GetDeletionTimestamp() == nil) {
+		m.listAfter = time.Now()
 	}
 	changed := c.after != nil && (c.before == nil || c.before.GetGeneration() != c.after.GetGeneration())
 	if changed && c.priority == 0 && m.changedAt.IsZero() {

@@ -19,6 +19,7 @@ const (
 	reasonNotOwned       = "NotOwned"
 	reasonFormerOwner    = "FormerOwner"
 	reasonInvalidChild   = "InvalidChild"
+	reasonInvalidStatus  = "InvalidStatus"
 	reasonImmutableField = "ImmutableField"
 	reasonContested      = "Contested"
 	reasonIDTaken        = "IDTaken"
@@ -51,7 +52,7 @@ func Waiting(reason, format string, args ...any) error {
 
 // Stalled returns an error that says why the object cannot become ready until
 // someone acts. It gives Ready=False and Stalled=True. There is no retry until
-// the object, a child or a reference changes.
+// the object, a child or a reference changes, unless the API server has refused a write.
 func Stalled(reason, format string, args ...any) error {
 	err := fmt.Errorf(format, args...)
 	return &outcome{stalled: true, reason: reason, message: err.Error(), cause: errors.Unwrap(err)}

@@ -45,6 +45,12 @@ func (e *engine) parentOf(k *kind, obj client.Object) (types.NamespacedName, boo
 	return e.parent.key(obj.GetNamespace(), name).NamespacedName, ours && itself
 }
 
+// isCopy reports whether obj has the annotations of a child that was made in another namespace.
+func isCopy(obj client.Object) bool {
+	namespace, marked := obj.GetAnnotations()[namespaceAnnotation]
+	return marked && namespace != obj.GetNamespace()
+}
+
 // claim returns nil if the parent controls obj or may adopt it.
 func (p *Pass) claim(key objectKey, obj client.Object) error {
 	var err error

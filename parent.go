@@ -3,6 +3,9 @@ package settle
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -74,17 +77,67 @@ func (p *Pass) checkParent(ctx context.Context) error {
 	if checked || p.stored.GetDeletionTimestamp() != nil {
 		return nil
 	}
+	_, err := p.livingParent(ctx)
+	return err
+}
+
+// livingParent is liveParent, except that a deletion which this pass does not know of counts as gone.
+func (p *Pass) livingParent(ctx context.Context) (client.Object, error) {
 	obj, err := p.liveParent(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if obj.GetDeletionTimestamp() != nil {
-		return errParentGone
+	if obj.GetDeletionTimestamp() != nil && p.stored.GetDeletionTimestamp() == nil {
+		return nil, errParentGone
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.parentChecked, p.parentChanged = true, obj.GetGeneration() != p.generation
-	return nil
+	p.parentChecked = true
+	return obj, nil
+}
+
+// confirmParent comes before every deletion. It asks the API server whether the parent still
+// has the spec, labels and annotations that this pass has seen. A newer parent may want what is
+// about to be deleted, or may be paused.
+func (p *Pass) confirmParent(ctx context.Context) error {
+	obj, err := p.livingParent(ctx)
+	if err != nil {
+		return err
+	}
+	// The versions are compared first, since a cache may drop labels or annotations.
+	sameMetadata := obj.GetResourceVersion() == p.stored.GetResourceVersion() ||
+		maps.Equal(obj.GetLabels(), p.stored.GetLabels()) && maps.Equal(obj.GetAnnotations(), p.stored.GetAnnotations())
+	if obj.GetGeneration() == p.generation && sameMetadata {
+		return nil
+	}
+	p.RequeueAfter(time.Second)
+	return Waiting(reasonProgressing, "the %s has just changed, so nothing is deleted until that is reconciled", p.parent.gvk.Kind)
+}
+
+// ownEdit is a change that the library makes to a parent's annotations.
+type ownEdit struct {
+	from        uint64 // the version that it was made to
+	annotations map[string]string
+}
+
+// annotateParent is patchParent for the library's own records, whose change starts no pass.
+// Otherwise a claim that is stored and withdrawn in each pass would keep the controller busy for ever.
+func (p *Pass) annotateParent(ctx context.Context, edit func(map[string]string) map[string]string) error {
+	return p.writeParent(ctx, func(obj client.Object) { obj.SetAnnotations(edit(obj.GetAnnotations())) }, func(obj client.Object, patch client.Patch) error {
+		p.memory.mu.Lock()
+		p.memory.ownEdits = append(p.memory.ownEdits, ownEdit{versionOf(obj), maps.Clone(obj.GetAnnotations())})
+		p.memory.mu.Unlock()
+		return p.client.Patch(ctx, obj, patch, client.FieldOwner(p.name))
+	})
+}
+
+// isOwnEdit reports whether an event shows one of those changes and nothing else.
+func (m *memory) isOwnEdit(c change) bool {
+	own := c.before != nil && c.after != nil && slices.ContainsFunc(m.ownEdits, func(e ownEdit) bool {
+		return e.from == versionOf(c.before) && maps.Equal(e.annotations, c.after.GetAnnotations())
+	})
+	m.ownEdits = slices.DeleteFunc(m.ownEdits, func(e ownEdit) bool { return e.from < versionOf(c.object()) })
+	return own && c.sameApartFromAnnotations()
 }
 
 // patchParent stores the change that edit makes to the parent's metadata, if any.

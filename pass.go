@@ -27,7 +27,7 @@ type Pass struct {
 	mu            sync.Mutex
 	others        map[objectKey]client.Object // read live and not our child; nil if absent
 	unpacked      map[*packed]client.Object
-	applied       []objectKey
+	applied       []*desired
 	incomplete    bool // an Apply failed, so applied is not all that is wanted
 	read          map[objectKey]reference
 	blockers      map[objectKey]string // someone else's objects, with their versions
@@ -36,8 +36,8 @@ type Pass struct {
 	requeue       time.Duration
 	changes       []childChange
 	parentChecked bool
-	parentChanged bool // the check found another generation than the one that the pass is about
-	generation    int64
+	refused       bool  // the API server has refused a write, so the pass is tried again
+	generation    int64 // of the parent that the controller's function was given
 }
 
 // childChange is a write to a child, for the log and the events.

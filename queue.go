@@ -3,6 +3,8 @@ package settle
 import (
 	"cmp"
 	"container/heap"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -10,6 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
+
+// maxPassedOver is how many items of higher priorities go ahead of a waiting priority before it
+// has a turn. Without turns, a steady stream of changes would starve the timers and the start-up list.
+const maxPassedOver = 9
 
 // queue is a priority queue that hands out each priority in sweeps, in order of
 // name. client-go's queue does the de-duplication, delays and metrics, and order
@@ -82,8 +88,14 @@ type order struct {
 	mu                         sync.Mutex
 	wanted, delayed, handedOut map[reconcile.Request]int // priorities
 	waiting                    map[reconcile.Request]*slot
-	slots                      slots
-	sweeps                     map[int]uint64 // by priority, the sweep that is under way
+	levels                     map[int]*level // by priority; only those at which something waits
+}
+
+// level holds the items that wait at one priority.
+type level struct {
+	slots      slots
+	sweep      uint64 // the one that is under way
+	passedOver int    // how many items have been handed out since this level's last
 }
 
 type slot struct {
@@ -96,7 +108,7 @@ type slot struct {
 func newOrder() *order {
 	return &order{
 		wanted: map[reconcile.Request]int{}, delayed: map[reconcile.Request]int{}, handedOut: map[reconcile.Request]int{},
-		waiting: map[reconcile.Request]*slot{}, sweeps: map[int]uint64{},
+		waiting: map[reconcile.Request]*slot{}, levels: map[int]*level{},
 	}
 }
 
@@ -116,33 +128,60 @@ func (o *order) take(priorities map[reconcile.Request]int, item reconcile.Reques
 	return priority, ok
 }
 
-// client-go calls the next four under its own lock, which guards waiting, slots and sweeps.
+// client-go calls the next four under its own lock, which guards waiting and levels.
 
 func (o *order) Push(item reconcile.Request) {
 	priority, _ := o.take(o.wanted, item)
-	o.waiting[item] = &slot{item: item, priority: priority, sweep: o.sweeps[priority] + 1}
-	heap.Push(&o.slots, o.waiting[item])
+	o.insert(item, priority)
 }
 
 func (o *order) Touch(item reconcile.Request) {
 	if priority, ok := o.take(o.wanted, item); ok && priority > o.waiting[item].priority {
-		s := o.waiting[item]
-		s.priority, s.sweep = priority, o.sweeps[priority]+1
-		heap.Fix(&o.slots, s.index)
+		o.remove(o.waiting[item])
+		o.insert(item, priority)
 	}
 }
 
 func (o *order) Pop() reconcile.Request {
-	s := heap.Pop(&o.slots).(*slot)
-	delete(o.waiting, s.item)
-	o.sweeps[s.priority] = s.sweep
+	priorities := slices.Sorted(maps.Keys(o.levels))
+	next := o.levels[priorities[len(priorities)-1]]
+	for _, priority := range priorities {
+		if l := o.levels[priority]; l.passedOver >= maxPassedOver && l.passedOver > next.passedOver {
+			next = l
+		}
+	}
+	for _, l := range o.levels {
+		l.passedOver++
+	}
+	s := next.slots[0]
+	next.passedOver, next.sweep = 0, s.sweep
+	o.remove(s)
+
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.handedOut[s.item] = s.priority
 	return s.item
 }
 
-func (o *order) Len() int { return len(o.slots) }
+func (o *order) Len() int { return len(o.waiting) }
+
+func (o *order) insert(item reconcile.Request, priority int) {
+	l := o.levels[priority]
+	if l == nil {
+		l = &level{}
+		o.levels[priority] = l
+	}
+	o.waiting[item] = &slot{item: item, priority: priority, sweep: l.sweep + 1}
+	heap.Push(&l.slots, o.waiting[item])
+}
+
+func (o *order) remove(s *slot) {
+	l := o.levels[s.priority]
+	heap.Remove(&l.slots, s.index)
+	if delete(o.waiting, s.item); len(l.slots) == 0 {
+		delete(o.levels, s.priority)
+	}
+}
 
 // slots is a heap.Interface.
 type slots []*slot
@@ -150,8 +189,7 @@ type slots []*slot
 func (s slots) Len() int { return len(s) }
 func (s slots) Less(i, j int) bool {
 	a, b := s[i], s[j]
-	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.sweep, b.sweep),
-		cmp.Compare(a.item.Name, b.item.Name), cmp.Compare(a.item.Namespace, b.item.Namespace)) < 0
+	return cmp.Or(cmp.Compare(a.sweep, b.sweep), cmp.Compare(a.item.Name, b.item.Name), cmp.Compare(a.item.Namespace, b.item.Namespace)) < 0
 }
 func (s slots) Swap(i, j int) {
 	s[i], s[j] = s[j], s[i]

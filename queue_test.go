@@ -23,11 +23,13 @@ func request(namespace, name string) reconcile.Request {
 }
 
 // The model: each priority has a sorted list that is being handed out, and a set for the next sweep.
+// The lower priority has a turn once it has been passed over often enough.
 func TestGuarantee12TheQueueWorksInSweeps(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		q := testQueue()
 		defer q.ShutDown()
 		var current, next [2][]reconcile.Request
+		passedOver := 0
 		busy, again := map[reconcile.Request]bool{}, map[reconcile.Request]int{}
 		add := func(item reconcile.Request, priority int) {
 			for p := priority; p < 2; p++ {
@@ -37,6 +39,9 @@ func TestGuarantee12TheQueueWorksInSweeps(t *testing.T) {
 			}
 			is := func(other reconcile.Request) bool { return other == item }
 			current[0], next[0] = slices.DeleteFunc(current[0], is), slices.DeleteFunc(next[0], is)
+			if len(current[0])+len(next[0]) == 0 {
+				passedOver = 0
+			}
 			next[priority] = append(next[priority], item)
 		}
 		items := rapid.Custom(func(t *rapid.T) reconcile.Request {
@@ -54,8 +59,10 @@ func TestGuarantee12TheQueueWorksInSweeps(t *testing.T) {
 			},
 			"get": func(t *rapid.T) {
 				p := 1
-				if len(current[1])+len(next[1]) == 0 {
-					p = 0
+				if lowWaits := len(current[0])+len(next[0]) > 0; len(current[1])+len(next[1]) == 0 || lowWaits && passedOver == maxPassedOver {
+					p, passedOver = 0, 0
+				} else if lowWaits {
+					passedOver++
 				}
 				if len(current[p]) == 0 {
 					current[p], next[p] = next[p], nil
@@ -108,4 +115,22 @@ func TestGuarantee12TheQueueKeepsDelaysAndBackOff(t *testing.T) {
 			q.Done(item)
 		}
 	})
+}
+
+func TestGuarantee12AStreamOfChangesDoesNotStarveTheTimers(t *testing.T) {
+	q := testQueue()
+	defer q.ShutDown()
+	q.AddWithOpts(priorityqueue.AddOpts{Priority: new(-100)}, request("a", "timer-1"), request("a", "timer-2"))
+	q.AddWithOpts(priorityqueue.AddOpts{Priority: new(-200)}, request("a", "lowest"))
+	var turns []int
+	for i := 1; i <= 30; i++ {
+		q.Add(request("a", "busy"))
+		item, _ := q.Get()
+		if q.Done(item); item.Name != "busy" {
+			turns = append(turns, i)
+		}
+	}
+	if want := []int{10, 11, 21}; !slices.Equal(turns, want) {
+		t.Errorf("the lower priorities had the turns %v of 30, want %v", turns, want)
+	}
 }

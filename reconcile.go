@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -45,15 +43,19 @@ func (r *reconciler[T]) reconcile(ctx context.Context, req reconcile.Request) (r
 	}
 
 	obj := clone(p.stored).(T)
+	p.generation = obj.GetGeneration()
 	var err error
 	switch {
 	case obj.GetDeletionTimestamp() != nil:
-		if r.finalize == nil || !controllerutil.ContainsFinalizer(obj, r.finalizer) {
+		if !slices.ContainsFunc(obj.GetFinalizers(), r.isOwnFinalizer) {
 			return reconcile.Result{}, nil
 		}
-		if err = call(ctx, r.finalize, p, obj); err == nil && p.reported == nil {
+		if r.finalize != nil {
+			err = guard(ctx, func() error { return r.finalize(ctx, p, obj) })
+		}
+		if err == nil && p.reported == nil {
 			p.recordChanges()
-			return reconcile.Result{}, ignoreGone(p.patchParent(ctx, func(o client.Object) { controllerutil.RemoveFinalizer(o, r.finalizer) }))
+			return reconcile.Result{}, ignoreGone(p.patchParent(ctx, r.removeFinalizers))
 		}
 	case obj.GetLabels()[ignoreLabel] == ignoreValue:
 		return reconcile.Result{}, p.writeStatus(ctx, obj, paused)
@@ -65,35 +67,18 @@ func (r *reconciler[T]) reconcile(ctx context.Context, req reconcile.Request) (r
 
 // pass runs the controller's function on a living object, and prunes after it.
 func (r *reconciler[T]) pass(ctx context.Context, p *Pass) (T, error) {
-	if r.finalize != nil {
-		if err := p.patchParent(ctx, func(o client.Object) {
-			if o.GetDeletionTimestamp() == nil {
-				controllerutil.AddFinalizer(o, r.finalizer)
-			}
-		}); err != nil {
-			return clone(p.stored).(T), fmt.Errorf("adding the finalizer: %w", err)
-		}
+	if err := r.updateFinalizers(ctx, p); err != nil {
+		return clone(p.stored).(T), err
 	}
 	obj := clone(p.stored).(T)
 	if obj.GetDeletionTimestamp() != nil {
 		return obj, errParentGone
 	}
 	p.generation = obj.GetGeneration()
-	if err := call(ctx, r.run, p, obj); err != nil {
+	if err := guard(ctx, func() error { return r.run(ctx, p, obj) }); err != nil {
 		return obj, err
 	}
 	return obj, p.prune(ctx)
-}
-
-// call turns a panic into an error, so that the status is still written.
-func call[T client.Object](ctx context.Context, fn Func[T], p *Pass, obj T) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			log.FromContext(ctx).Error(nil, "The pass panicked", "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
-			err = errPanic
-		}
-	}()
-	return fn(ctx, p, obj)
 }
 
 // conclude stores the status and decides when the next pass runs.
@@ -112,7 +97,7 @@ func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reco
 		err = p.reported
 	}
 	if err == nil {
-		err = p.sumUpChildren()
+		err = p.sumUp(ctx, p.applied...)
 	}
 	statusErr := p.writeStatus(ctx, obj, verdictOf(err))
 	o := outcomeOf(err)
@@ -123,7 +108,7 @@ func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reco
 		return reconcile.Result{}, statusErr
 	}
 
-	result := reconcile.Result{RequeueAfter: p.requeue, Priority: new(0)}
+	result := reconcile.Result{RequeueAfter: sooner(p.requeue, p.refusalDelay()), Priority: new(0)}
 	if o != nil {
 		result.RequeueAfter = sooner(result.RequeueAfter, o.retry)
 	}

@@ -1,78 +1,61 @@
 package settle
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
-var (
-	// The API server has no code for an immutable field, only these wordings.
-	immutableWording = regexp.MustCompile(`immutable|may not change|cannot change|may not be changed|updates to .* are forbidden|may not add or remove`)
-	// dumpedValue is a whole struct that the server quotes, which may hold secrets.
-	dumpedValue = regexp.MustCompile(`(?s)^Invalid value: (\{|\[|[\w.]+\{).*[}\]]: `)
-)
+// minRefusalDelay is the least time before a refused write is tried again. Most refusals last until someone acts.
+const minRefusalDelay = time.Second
 
-// classify turns the API server's refusal of a child into a stall if no retry can help.
-func classify(key objectKey, err error) error {
+// explainApply turns the failure of an apply into a stall if the API server objects to the content.
+func (p *Pass) explainApply(key objectKey, err error) error {
 	switch {
 	case err == nil, outcomeOf(err) != nil:
 		return err
-	case outdated(err):
-	case len(immutableFields(err)) > 0:
-		return Stalled(reasonImmutableField, "%s of %s cannot change: undo the change, or delete the %s to have it made again",
-			strings.Join(immutableFields(err), ", "), key, key.kind.gvk.Kind)
-	case apierrors.IsInvalid(err):
-		return Stalled(reasonInvalidChild, "the API server refuses %s: %s", key, describeInvalid(err))
-	case apierrors.IsRequestEntityTooLargeError(err), strings.Contains(err.Error(), "failed to create typed patch object"):
-		// The second is how a duplicate list key or an unknown field comes back: as a 500.
-		return Stalled(reasonInvalidChild, "the API server refuses %s: %w", key, err)
+	case ssa.Invalid(err):
+		return p.refuse(reasonInvalidChild, "the API server refuses %s: %s", key, ssa.Describe(err))
 	}
 	return fmt.Errorf("applying %s: %w", key, err)
 }
 
-func causesOf(err error) []metav1.StatusCause {
-	var status apierrors.APIStatus
-	if !apierrors.IsInvalid(err) || !errors.As(err, &status) || status.Status().Details == nil {
-		return nil
+// explainPlan turns a plan that refuses into a stall.
+func (p *Pass) explainPlan(key objectKey, plan ssa.Plan) error {
+	if len(plan.Immutable) > 0 {
+		return p.refuse(reasonImmutableField, "%s of %s cannot change: undo the change, or delete the %s to have it made again (%s)",
+			strings.Join(plan.Immutable, ", "), key, key.kind.gvk.Kind, ssa.Describe(plan.Refusal))
 	}
-	return status.Status().Details.Causes
+	return p.refuse(reasonInvalidChild, "the API server refuses %s: %s", key, ssa.Describe(plan.Refusal))
 }
 
-func invalidFields(err error) []string {
-	var fields []string
-	for _, cause := range causesOf(err) {
-		fields = append(fields, cause.Field)
-	}
-	return fields
+// refuse returns a stall for a refusal from the API server, and has the pass run again with
+// back-off. The cause may be a node port that is taken or a policy, and no watch reports its end.
+func (p *Pass) refuse(reason, format string, args ...any) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refused = true
+	return Stalled(reason, format, args...)
 }
 
-func immutableFields(err error) []string {
-	var fields []string
-	for _, cause := range causesOf(err) {
-		if immutableWording.MatchString(dumpedValue.ReplaceAllString(cause.Message, "")) && !slices.Contains(fields, cause.Field) {
-			fields = append(fields, cause.Field)
-		}
+// refusalDelay returns the time until the next try after this pass, or zero if nothing was refused.
+// It doubles with each refused pass, and starts again with a new generation.
+func (p *Pass) refusalDelay() time.Duration {
+	m := p.memory
+	switch {
+	case !p.refused:
+		m.refusalDelay = 0
+	case m.refusalDelay == 0 || m.refusedGeneration != p.generation:
+		m.refusalDelay = min(max(p.minBackoff, minRefusalDelay), p.maxBackoff)
+	default:
+		m.refusalDelay = min(2*m.refusalDelay, p.maxBackoff)
 	}
-	return fields
-}
-
-func describeInvalid(err error) string {
-	var parts []string
-	for _, cause := range causesOf(err) {
-		parts = append(parts, strings.TrimPrefix(cause.Field+": "+dumpedValue.ReplaceAllString(cause.Message, ""), ": "))
-	}
-	if len(parts) == 0 {
-		return err.Error()
-	}
-	slices.Sort(parts)
-	return strings.Join(parts, "; ")
+	m.refusedGeneration = p.generation
+	return m.refusalDelay
 }
 
 // withoutName words an error about an object with a generated name by its prefix.

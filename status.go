@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // statusFields reaches into a kind's status by reflection, so that API packages
@@ -54,27 +56,17 @@ func (f statusFields) setObservedGeneration(obj client.Object, generation int64)
 }
 
 // writeStatus stores obj's status, with the conditions of the verdict, if that differs from what is stored.
+// If the API server refuses that status, the library's conditions are stored alone, so that the object says what is wrong.
 func (p *Pass) writeStatus(ctx context.Context, obj client.Object, v verdict) error {
-	base, generation := p.stored, obj.GetGeneration()
-	if v.state == statePaused {
-		generation = p.status.observedGeneration(base)
+	base := p.stored
+	err := p.patchStatus(ctx, base, obj, v, p.extra)
+	if ssa.Invalid(err) {
+		stall := p.refuse(reasonInvalidStatus, "the API server refuses the status that the controller has set: %s", ssa.Describe(err))
+		if v.state != stateStalled { // A stall is more likely to name the field of the spec that is at fault.
+			v = verdictOf(stall)
+		}
+		err = p.patchStatus(ctx, obj, obj, v, nil)
 	}
-	err := p.writeParent(ctx, func(target client.Object) {
-		// Take only the fields that the pass changed: after a conflict, the others may be newer.
-		from, was, to := p.status.of(clone(obj)), p.status.of(base), p.status.of(target)
-		conditions := *p.status.conditions(target)
-		for i := range from.NumField() {
-			if to.Field(i).CanSet() && !equality.Semantic.DeepEqual(from.Field(i).Interface(), was.Field(i).Interface()) {
-				to.Field(i).Set(from.Field(i))
-			}
-		}
-		*p.status.conditions(target) = mergeConditions(conditions, p.conditions, append(v.conditions(), p.extra...), generation)
-		if v.state != statePaused {
-			p.status.setObservedGeneration(target, generation)
-		}
-	}, func(target client.Object, patch client.Patch) error {
-		return p.client.Status().Patch(ctx, target, patch, client.FieldOwner(p.name))
-	})
 	if err != nil {
 		if err = ignoreGone(err); err != nil {
 			return fmt.Errorf("writing the status: %w", err)
@@ -83,6 +75,30 @@ func (p *Pass) writeStatus(ctx context.Context, obj client.Object, v verdict) er
 	}
 	p.announce(ctx, *p.status.conditions(base), v)
 	return nil
+}
+
+// patchStatus stores the conditions, and the fields of the status in which obj differs from base.
+func (p *Pass) patchStatus(ctx context.Context, base, obj client.Object, v verdict, extra []metav1.Condition) error {
+	generation := obj.GetGeneration()
+	if v.state == statePaused {
+		generation = p.status.observedGeneration(base)
+	}
+	return p.writeParent(ctx, func(target client.Object) {
+		// Take only the fields that the pass changed: after a conflict, the others may be newer.
+		from, was, to := p.status.of(clone(obj)), p.status.of(base), p.status.of(target)
+		conditions := *p.status.conditions(target)
+		for i := range from.NumField() {
+			if to.Field(i).CanSet() && !equality.Semantic.DeepEqual(from.Field(i).Interface(), was.Field(i).Interface()) {
+				to.Field(i).Set(from.Field(i))
+			}
+		}
+		*p.status.conditions(target) = mergeConditions(conditions, p.conditions, append(v.conditions(), extra...), generation)
+		if v.state != statePaused {
+			p.status.setObservedGeneration(target, generation)
+		}
+	}, func(target client.Object, patch client.Patch) error {
+		return p.client.Status().Patch(ctx, target, patch, client.FieldOwner(p.name))
+	})
 }
 
 // announce counts the object under its state, and tells of a change in that.

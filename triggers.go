@@ -62,24 +62,33 @@ func (c change) object() client.Object {
 
 // statusOnly reports an update that left the spec and the metadata as they were.
 func (c change) statusOnly() bool {
+	return c.sameApartFromAnnotations() && maps.Equal(c.before.GetAnnotations(), c.after.GetAnnotations())
+}
+
+// sameApartFromAnnotations reports an update that changed at most the status and the annotations.
+func (c change) sameApartFromAnnotations() bool {
 	a, b := c.before, c.after
 	return a != nil && b != nil && a.GetUID() == b.GetUID() &&
 		a.GetGeneration() > 0 && a.GetGeneration() == b.GetGeneration() &&
 		a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()) &&
 		reflect.DeepEqual(a.GetOwnerReferences(), b.GetOwnerReferences()) &&
 		slices.Equal(a.GetFinalizers(), b.GetFinalizers()) &&
-		maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations())
+		maps.Equal(a.GetLabels(), b.GetLabels())
 }
 
 func (e *engine) parentEvents() toolscache.ResourceEventHandler {
 	return onChange(func(c change) {
 		key := client.ObjectKeyFromObject(c.object())
-		e.remember(key, func(m *memory) { m.sawParent(c) })
+		var own bool
+		e.remember(key, func(m *memory) {
+			m.sawParent(c)
+			own = m.isOwnEdit(c)
+		})
 		for _, observe := range e.parentObservers {
 			observe(c)
 		}
 		// A status write starts no pass, unless it wiped our conditions.
-		if c.statusOnly() && meta.FindStatusCondition(*e.status.conditions(c.after), conditionReady) != nil {
+		if own || c.statusOnly() && meta.FindStatusCondition(*e.status.conditions(c.after), conditionReady) != nil {
 			return
 		}
 		e.enqueue(key, c.priority, 0)

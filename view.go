@@ -3,13 +3,13 @@ package settle
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // withChild calls fn with what is known of a child, locked.
@@ -85,24 +85,10 @@ func (p *Pass) write(key objectKey, obj client.Object, send func() error) error 
 	err := send()
 	if err == nil {
 		p.learn(key, clone(obj))
-	} else if refused(err) {
+	} else if ssa.Refused(err) {
 		p.withChild(key, func(c *child) { c.unsure = false })
 	}
 	return err
-}
-
-// refused reports an error that changed nothing and says nothing of our view.
-func refused(err error) bool {
-	var status apierrors.APIStatus
-	if !errors.As(err, &status) || outdated(err) {
-		return false
-	}
-	return slices.Contains([]int32{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity}, status.Status().Code)
-}
-
-// outdated reports that a precondition failed: the object is not the one that we saw.
-func outdated(err error) bool {
-	return apierrors.IsConflict(err) || slices.Contains(invalidFields(err), "metadata.uid")
 }
 
 // known returns the parent's children of a kind, or of all kinds if k is nil,

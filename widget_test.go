@@ -66,7 +66,7 @@ func (l *WidgetList) DeepCopyObject() runtime.Object {
 
 var (
 	testGroup = schema.GroupVersion{Group: "test.settle.dev", Version: "v1"}
-	cluster   = settletest.New(settletest.Options{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd("Widget")}, Scheme: testScheme()})
+	cluster   = settletest.New(settletest.Options{CRDs: testCRDs(), Scheme: testScheme()})
 )
 
 func TestMain(m *testing.M) { cluster.Main(m) }

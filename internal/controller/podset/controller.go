@@ -5,6 +5,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -29,6 +30,11 @@ func reconcile(ctx context.Context, pass *settle.Pass, set *demov1alpha1.PodSet)
 		return err
 	}
 	template := newPod(set)
+	selector, err := labels.ValidatedSelectorFromSet(labels.Set{appLabel: template.Labels[appLabel]})
+	if err != nil {
+		return settle.Stalled("InvalidSpec", "spec.template.metadata.labels.app is not a valid label value, and cannot change: "+
+			"make the PodSet again with at most 63 letters, digits, '-', '_' or '.' there")
+	}
 	var active []*corev1.Pod
 	ready := 0
 	for _, pod := range pods {
@@ -47,7 +53,7 @@ func reconcile(ctx context.Context, pass *settle.Pass, set *demov1alpha1.PodSet)
 	}
 	set.Status.Replicas = new(int32(len(active)))
 	set.Status.AvailableReplicas = new(int32(ready))
-	set.Status.Selector = appLabel + "=" + template.Labels[appLabel]
+	set.Status.Selector = selector.String()
 
 	want := int(ptr.Deref(set.Spec.Replicas, 1))
 	switch {

@@ -298,3 +298,17 @@ func TestTheSchemaRefusesWhatCannotWork(t *testing.T) {
 	}
 	must(t, update(func(*demov1alpha1.PodSet) {}))
 }
+
+func TestALabelThatNoPodCanHaveIsReported(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	start(env)
+	for label, reason := range map[string]string{"app": "InvalidSpec", "tier": "InvalidChild"} {
+		set := newSet(1)
+		set.Name, set.Spec.Template = label, template(map[string]string{label: strings.Repeat("x", 300)})
+		env.Create(set)
+		if c := env.WaitCondition(set, "Stalled", metav1.ConditionTrue, reason); !strings.Contains(c.Message, "metadata.labels") {
+			t.Errorf("the message does not name the field: %s", c.Message)
+		}
+	}
+}

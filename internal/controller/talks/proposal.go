@@ -82,5 +82,7 @@ func proposalRecords(api *cfp.Client, service *settle.Service) *settle.External[
 		Delete: api.Proposals.Delete,
 		Keep:   func(_ context.Context, have cfp.Proposal) (bool, error) { return have.IsFinal(), nil },
 		Owned:  func(proposal *talksv1.Proposal) bool { return proposal.Status.Submission != "" },
+		// The ID holds the namespace and name, so a record that has it is this object's, whoever made it.
+		Exclusive: true,
 	}
 }

@@ -56,5 +56,7 @@ func speakerRecords(api *cfp.Client, service *settle.Service) *settle.External[*
 		// A final proposal outlives its object, and needs its speaker.
 		Keep:  func(ctx context.Context, have cfp.Speaker) (bool, error) { return api.HasProposals(ctx, have.ID) },
 		Owned: func(speaker *talksv1.Speaker) bool { return speaker.Status.ID == recordID(speaker) },
+		// The ID holds the namespace and name, so a record that has it is this object's, whoever made it.
+		Exclusive: true,
 	}
 }

@@ -1,0 +1,80 @@
+package settle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/kube-openapi/pkg/spec3"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+)
+
+// discoveryLifetime is how long a fact about a custom kind is trusted. Its CRD may be upgraded at any time.
+const discoveryLifetime = 10 * time.Minute
+
+// discovered is a fact about a kind that the API server is asked for when it is needed.
+type discovered[T any] struct {
+	mu    sync.Mutex
+	value T
+	err   error
+	asked time.Time
+}
+
+// get asks again if the answer is older than maxAge. After a failure it asks again soon.
+func (d *discovered[T]) get(maxAge time.Duration, ask func() (T, error)) (T, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.err != nil {
+		maxAge = missingCRDRetry
+	}
+	if time.Since(d.asked) > maxAge {
+		d.value, d.err = ask()
+		d.asked = time.Now()
+	}
+	return d.value, d.err
+}
+
+// schemaOf returns the rules by which the server merges a kind. They are fresh if a refusal is to be
+// explained by them. The server publishes a CRD's schema a moment after it starts to serve the kind.
+// Until then more counts as drift than need be, and no refusal leads to a takeover or a deletion.
+func (e *engine) schemaOf(ctx context.Context, k *kind, fresh bool) ssa.Schema {
+	maxAge := discoveryLifetime
+	if fresh {
+		maxAge = missingCRDRetry
+	}
+	schema, err := k.schema.get(maxAge, func() (ssa.Schema, error) {
+		if k.builtin {
+			return ssa.Builtin(k.gvk)
+		}
+		var document spec3.OpenAPI
+		body, err := e.discovery.RESTClient().Get().AbsPath("/openapi/v3/apis", k.gvk.Group, k.gvk.Version).SetHeader("Accept", "application/json").DoRaw(ctx)
+		if err == nil {
+			err = document.UnmarshalJSON(body)
+		}
+		if err != nil || document.Components == nil {
+			return ssa.Schema{}, fmt.Errorf("%s has no OpenAPI document: %w", k.gvk.GroupVersion(), err)
+		}
+		return ssa.FromOpenAPI(document.Components.Schemas, k.gvk)
+	})
+	if err != nil {
+		log.FromContext(ctx).V(1).Info("Comparing without a schema", "kind", k.gvk.Kind, "cause", err.Error())
+		return ssa.Unknown
+	}
+	return schema
+}
+
+// hasStatus reports whether a custom kind has the status subresource.
+func (e *engine) hasStatus(ctx context.Context, k *kind) (bool, error) {
+	return k.hasStatus.get(discoveryLifetime, func() (bool, error) {
+		var list metav1.APIResourceList
+		if err := e.discovery.RESTClient().Get().AbsPath("/apis", k.gvk.Group, k.gvk.Version).Do(ctx).Into(&list); err != nil {
+			return false, fmt.Errorf("asking whether %s has a status: %w", k.gvk.Kind, err)
+		}
+		return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == k.mapping.Resource.Resource+"/status" }), nil
+	})
+}

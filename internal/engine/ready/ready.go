@@ -1,0 +1,69 @@
+package ready
+
+import (
+	"fmt"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// State is how far an object has come.
+type State string
+
+const (
+	// Ready means that the object does what its present spec says.
+	Ready State = "ready"
+	// Progressing means that the object's controller is at work on it.
+	Progressing State = "progressing"
+	// Unknown means that the object gives no evidence either way.
+	Unknown State = "unknown"
+	// Failed means that the object will not become ready until someone acts.
+	Failed State = "failed"
+)
+
+// Verdict is a state, with the reason for it unless it is Ready.
+type Verdict struct {
+	State   State
+	Message string
+}
+
+// Kind is what the caller knows about an object's kind.
+type Kind struct {
+	// Builtin is true for the kinds that Kubernetes itself defines.
+	Builtin bool
+	// HasStatus is true for a custom kind that has the status subresource.
+	HasStatus bool
+}
+
+// Of judges an object.
+func Of(obj *unstructured.Unstructured, kind Kind) Verdict {
+	name := obj.GroupVersionKind().GroupKind().String()
+	switch rule := rules[name]; {
+	case obj.GetDeletionTimestamp() != nil:
+		return Verdict{Progressing, "it is being deleted"}
+	case rule != nil:
+		return rule(obj)
+	case kind.Builtin || optionalStatus.Has(name):
+		return Verdict{State: Ready}
+	}
+	v := custom(obj)
+	if v.State == Unknown && !kind.HasStatus {
+		return Verdict{State: Ready}
+	}
+	return v
+}
+
+// field returns a scalar as text, or "" if it is not there.
+func field(fields map[string]any, path ...string) string {
+	value, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+// number also reads a number that is stored as a string, as Argo Rollouts stores observedGeneration.
+func number(fields map[string]any, path ...string) (n int64, ok bool) {
+	n, err := strconv.ParseInt(field(fields, path...), 10, 64)
+	return n, err == nil
+}
