@@ -14,7 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/settletest"
@@ -172,6 +174,32 @@ func TestGuarantee6ACopyInAnotherNamespaceIsNotAChild(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestGuarantee6AClusterScopedParentPrunesNoCopy(t *testing.T) {
+	t.Parallel()
+	env, elsewhere := cluster.Namespace(t), cluster.Namespace(t)
+	ctl := env.Run(func(mgr manager.Manager) error {
+		return settle.For(mgr, &Tenant{}).Owns(&corev1.ConfigMap{}).Run(func(ctx context.Context, pass *settle.Pass, _ *Tenant) error {
+			return pass.Apply(ctx, configMap("c", "").WithNamespace(env.Namespace))
+		})
+	}, settletest.WithManager(func(o *manager.Options) {
+		o.Cache.DefaultNamespaces = map[string]cache.Config{env.Namespace: {}, elsewhere.Namespace: {}}
+	}))
+	tenant, original := &Tenant{*widget("t", "")}, &corev1.ConfigMap{}
+	env.Create(tenant)
+	defer env.Delete(tenant)
+	env.WaitReady(tenant)
+	env.Get("c", original)
+	ctl.Settle()
+
+	// Under a cluster-scoped parent, even the owner reference is valid on a copy.
+	for _, owners := range [][]metav1.OwnerReference{nil, original.OwnerReferences} {
+		copied := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "c", Labels: original.Labels, Annotations: original.Annotations, OwnerReferences: owners}}
+		elsewhere.Create(copied)
+		equal(t, "writes", nil, ctl.Settle().Writes().Strings())
+		elsewhere.Delete(copied)
+	}
 }
 
 func TestGuarantee6ARestoredChildThatIsNoLongerWantedIsPruned(t *testing.T) {

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -33,7 +34,10 @@ func (d *discovered[T]) get(maxAge time.Duration, ask func() (T, error)) (T, err
 		maxAge = missingCRDRetry
 	}
 	if time.Since(d.asked) > maxAge {
-		d.value, d.err = ask()
+		// An old answer is better than none.
+		if value, err := ask(); err == nil || d.err != nil || d.asked.IsZero() {
+			d.value, d.err = value, err
+		}
 		d.asked = time.Now()
 	}
 	return d.value, d.err
@@ -51,13 +55,13 @@ func (e *engine) schemaOf(ctx context.Context, k *kind, fresh bool) ssa.Schema {
 		if k.builtin {
 			return ssa.Builtin(k.gvk)
 		}
-		var document spec3.OpenAPI
+		var document struct{ Components spec3.Components }
 		body, err := e.discovery.RESTClient().Get().AbsPath("/openapi/v3/apis", k.gvk.Group, k.gvk.Version).SetHeader("Accept", "application/json").DoRaw(ctx)
 		if err == nil {
-			err = document.UnmarshalJSON(body)
+			err = json.Unmarshal(body, &document)
 		}
-		if err != nil || document.Components == nil {
-			return ssa.Schema{}, fmt.Errorf("%s has no OpenAPI document: %w", k.gvk.GroupVersion(), err)
+		if err != nil {
+			return ssa.Schema{}, fmt.Errorf("reading the OpenAPI document of %s: %w", k.gvk.GroupVersion(), err)
 		}
 		return ssa.FromOpenAPI(document.Components.Schemas, k.gvk)
 	})

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -18,10 +19,35 @@ import (
 	"github.com/settle-k8s/settle/settletest"
 )
 
-// testCRDs returns the parent's kind, and two kinds of children. A Database has a status that
+// Tenant is a parent that is cluster-scoped.
+type Tenant struct {
+	Widget `json:",inline"`
+}
+
+type TenantList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Tenant `json:"items"`
+}
+
+func (t *Tenant) DeepCopyObject() runtime.Object {
+	return &Tenant{*t.Widget.DeepCopyObject().(*Widget)}
+}
+
+func (l *TenantList) DeepCopyObject() runtime.Object {
+	out := *l
+	out.Items = nil
+	for _, item := range l.Items {
+		out.Items = append(out.Items, *item.DeepCopyObject().(*Tenant))
+	}
+	return &out
+}
+
+// testCRDs returns the parents' kinds, and two kinds of children. A Database has a status that
 // the tests write by hand. A Route has none, and has the sorts of fields that an HTTPRoute has.
 func testCRDs() []*apiextensionsv1.CustomResourceDefinition {
-	widgets, routes := crd("Widget"), crd("Route")
+	widgets, tenants, routes := crd("Widget"), crd("Tenant"), crd("Route")
+	tenants.Spec.Scope = apiextensionsv1.ClusterScoped
 	widgets.Spec.Versions[0].Schema.OpenAPIV3Schema = parse[apiextensionsv1.JSONSchemaProps](`
 type: object
 x-kubernetes-preserve-unknown-fields: true
@@ -46,7 +72,7 @@ properties:
         x-kubernetes-list-type: map
         x-kubernetes-list-map-keys: [port]
         items: {type: object, required: [port], properties: {port: {type: integer}}}`)
-	return []*apiextensionsv1.CustomResourceDefinition{widgets, routes, crd("Database")}
+	return []*apiextensionsv1.CustomResourceDefinition{widgets, tenants, routes, crd("Database")}
 }
 
 func parse[T any](text string) *T {

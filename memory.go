@@ -26,7 +26,7 @@ type memory struct {
 	parentSeen   uint64        // the parent's newest version in the watch
 	changedAt    time.Time     // when a generation that is not yet ready was first seen
 	doubtful     []doubtfulName
-	ownEdits     []ownEdit // our changes to the parent's annotations that the watch has yet to show
+	ownEdits     ownEdits  // our changes to the parent's annotations that the watch has yet to show
 	listAfter    time.Time // a list of the parent's users counts only if it began after this
 	state        string    // as counted in the metrics
 

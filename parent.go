@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -114,30 +113,31 @@ func (p *Pass) confirmParent(ctx context.Context) error {
 	return Waiting(reasonProgressing, "the %s has just changed, so nothing is deleted until that is reconciled", p.parent.gvk.Kind)
 }
 
-// ownEdit is a change that the library makes to a parent's annotations.
-type ownEdit struct {
-	from        uint64 // the version that it was made to
-	annotations map[string]string
-}
+// ownEdits holds the annotations that the library has sent for a parent, by the version that they were to follow.
+type ownEdits map[uint64]map[string]string
 
 // annotateParent is patchParent for the library's own records, whose change starts no pass.
 // Otherwise a claim that is stored and withdrawn in each pass would keep the controller busy for ever.
 func (p *Pass) annotateParent(ctx context.Context, edit func(map[string]string) map[string]string) error {
 	return p.writeParent(ctx, func(obj client.Object) { obj.SetAnnotations(edit(obj.GetAnnotations())) }, func(obj client.Object, patch client.Patch) error {
 		p.memory.mu.Lock()
-		p.memory.ownEdits = append(p.memory.ownEdits, ownEdit{versionOf(obj), maps.Clone(obj.GetAnnotations())})
+		if p.memory.ownEdits == nil {
+			p.memory.ownEdits = ownEdits{}
+		}
+		p.memory.ownEdits[versionOf(obj)] = maps.Clone(obj.GetAnnotations())
 		p.memory.mu.Unlock()
 		return p.client.Patch(ctx, obj, patch, client.FieldOwner(p.name))
 	})
 }
 
-// isOwnEdit reports whether an event shows one of those changes and nothing else.
-func (m *memory) isOwnEdit(c change) bool {
-	own := c.before != nil && c.after != nil && slices.ContainsFunc(m.ownEdits, func(e ownEdit) bool {
-		return e.from == versionOf(c.before) && maps.Equal(e.annotations, c.after.GetAnnotations())
-	})
-	m.ownEdits = slices.DeleteFunc(m.ownEdits, func(e ownEdit) bool { return e.from < versionOf(c.object()) })
-	return own && c.sameApartFromAnnotations()
+// match reports whether an event shows one of those changes and nothing else, and forgets those that it has passed.
+func (edits ownEdits) match(c change) (own bool) {
+	if c.sameApartFromAnnotations() {
+		sent, found := edits[versionOf(c.before)]
+		own = found && maps.Equal(sent, c.after.GetAnnotations())
+	}
+	maps.DeleteFunc(edits, func(from uint64, _ map[string]string) bool { return from < versionOf(c.object()) })
+	return own
 }
 
 // patchParent stores the change that edit makes to the parent's metadata, if any.

@@ -82,7 +82,7 @@ func (e *engine) parentEvents() toolscache.ResourceEventHandler {
 		var own bool
 		e.remember(key, func(m *memory) {
 			m.sawParent(c)
-			own = m.isOwnEdit(c)
+			own = m.ownEdits.match(c)
 		})
 		for _, observe := range e.parentObservers {
 			observe(c)

@@ -73,7 +73,7 @@ func TestMain(m *testing.M) { cluster.Main(m) }
 
 func testScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	scheme.AddKnownTypes(testGroup, &Widget{}, &WidgetList{})
+	scheme.AddKnownTypes(testGroup, &Widget{}, &WidgetList{}, &Tenant{}, &TenantList{})
 	metav1.AddToGroupVersion(scheme, testGroup)
 	_ = apiextensionsv1.AddToScheme(scheme)
 	return scheme

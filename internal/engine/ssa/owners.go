@@ -98,7 +98,7 @@ func (o owners) takeAll(paths *fieldpath.Set) owners {
 // inherit takes the fields that are provably ours though another manager has them.
 // wanted holds the paths that we are about to apply.
 func (c Child) inherit(o owners, wanted *fieldpath.Set) owners {
-	applied := c.Live.GetAnnotations()[HashAnnotation] != ""
+	applied := c.Live.GetAnnotations()[HashAnnotation] != "" || !o.ours.paths.Empty()
 	controlled := metav1.GetControllerOfNoCopy(c.Live) != nil
 	ownerField := fieldpath.MakePathOrDie("metadata", "ownerReferences", fieldpath.KeyByFields("uid", string(c.Parent)))
 

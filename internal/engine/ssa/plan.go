@@ -71,13 +71,18 @@ func Decide(c Child, refusal error, server DryRun) (Plan, error) {
 		wanted = fieldpath.NewSet() // The server will say what is wrong with it.
 	}
 	o := c.releaseReplicas(c.inherit(stored, wanted))
-	before, after, previewErr := c.preview(o)
-	if previewErr == nil && !o.equal(c.releaseReplicas(stored)) {
-		refusal = server.Update(before, after)
+	var merged *unstructured.Unstructured
+	if inherits := !o.equal(c.releaseReplicas(stored)); inherits || refusal != nil {
+		// There is no preview of an object that does not fit the schema. The apply itself then gives the verdict.
+		if before, after, err := c.preview(o); err == nil {
+			if merged = after; inherits {
+				refusal = server.Update(before, after)
+			}
+		}
 	}
 
-	if previewErr == nil && len(fieldCauses(refusal)) > 0 && !Outdated(refusal) {
-		switch immutable, err := c.immutableFields(after, refusal, server); {
+	if merged != nil && len(fieldCauses(refusal)) > 0 && !Outdated(refusal) {
+		switch immutable, err := c.immutableFields(merged, refusal, server); {
 		case err != nil:
 			return Plan{}, err
 		case len(immutable) > 0:

@@ -11,8 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// dumpedValue is a whole struct that the server quotes, which may hold secrets.
-var dumpedValue = regexp.MustCompile(`(?s)^Invalid value: (\{|\[|[\w.]+\{).*[}\]]: `)
+// quoted matches the content that the server quotes in a refusal, which may hold secrets: a whole struct,
+// the difference between two pods on the lines after the first, or a value of the wrong type.
+var quoted = regexp.MustCompile(`(?s)^Invalid value: (\{|\[|[\w.]+\{).*[}\]]: |\n.*|, got &.*`)
 
 // Outdated reports that a precondition failed: the object is not the one that we saw.
 func Outdated(err error) bool {
@@ -34,14 +35,14 @@ func Invalid(err error) bool {
 		apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed to create typed patch object")
 }
 
-// Describe words a refusal for a condition's message, without the structs that it quotes.
+// Describe words a refusal for a condition's message, without the content that it quotes.
 func Describe(err error) string {
 	var parts []string
 	for _, cause := range causesOf(err) {
-		parts = append(parts, strings.TrimPrefix(cause.Field+": "+dumpedValue.ReplaceAllString(cause.Message, ""), ": "))
+		parts = append(parts, strings.TrimPrefix(cause.Field+": "+quoted.ReplaceAllString(cause.Message, ""), ": "))
 	}
 	if len(parts) == 0 {
-		return err.Error()
+		return quoted.ReplaceAllString(strings.Replace(err.Error(), "errors:\n", "", 1), "")
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, "; ")
