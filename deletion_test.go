@@ -264,6 +264,31 @@ func TestGuarantee6AKeptChildLosesItsOwnerReference(t *testing.T) {
 	}
 }
 
+func TestGuarantee6KeepInARefusedEditLeavesNoTraceOnceReverted(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	run(env, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		if w.Spec.Value == "typo" {
+			return pass.Apply(ctx, settle.Keep(configMap("c", "").WithData(map[string]string{"not a key": ""})))
+		}
+		return pass.Apply(ctx, configMap("c", ""))
+	})
+	w, before, after := widget("w", ""), &corev1.ConfigMap{}, &corev1.ConfigMap{}
+	env.Create(w)
+	env.WaitReady(w)
+	env.Get("c", before)
+	set(env, w, "typo")
+	env.WaitCondition(w, "Stalled", "True", "InvalidChild")
+	env.Get("c", after)
+	equal(t, "owners while it is to be kept", nil, after.OwnerReferences)
+
+	set(env, w, "")
+	env.WaitReady(w)
+	env.Get("c", after)
+	equal(t, "owners", before.OwnerReferences, after.OwnerReferences)
+	equal(t, "annotations", before.Annotations, after.Annotations)
+}
+
 func TestGuarantee6APassOverAnOldParentDeletesNothing(t *testing.T) {
 	t.Parallel()
 	immutable := func(value string) *unstructured.Unstructured {

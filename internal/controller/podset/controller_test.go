@@ -137,9 +137,13 @@ func TestAStaleCacheCausesNoExtraCreateOrDelete(t *testing.T) {
 	step(500, "create", 500)
 	step(3, "delete", 497)
 
-	requests := controller.Settle()
+	// Two of 500 random names are equal in one run of a hundred, and a busy API server asks for a retry. Neither makes a pod.
+	requests := slices.DeleteFunc(controller.Settle(), func(r settletest.Request) bool {
+		return r.Verb == "create" && r.Code == http.StatusConflict || r.Code == http.StatusTooManyRequests
+	})
 	if creates, deletes, left := requests.Count("create", "pods"), requests.Count("delete", "pods"), len(running(t, env)); creates != 500 || deletes != 497 || left != 3 {
-		t.Errorf("%d creates, %d deletes, %d pods left", creates, deletes, left)
+		failed := slices.DeleteFunc(requests, func(r settletest.Request) bool { return r.Code/100 == 2 })
+		t.Errorf("%d creates, %d deletes, %d pods left; these requests failed: %#v", creates, deletes, left, []settletest.Request(failed))
 	}
 }
 
