@@ -51,6 +51,10 @@ check-generated: generate ## Fail if generated files are not current.
 check-release: $(APIDIFF) ## Check the Go API, the CRDs and the rendered children against the last release.
 	APIDIFF=$(APIDIFF) hack/check-release
 
+.PHONY: test-upgrade
+test-upgrade: $(SETTLE_CLUSTER) ## Upgrade from the last release's operator, and test its example controller on today's library.
+	go test -tags e2e -count 1 -timeout 20m ./test/upgrade
+
 .PHONY: generate
 generate: generate-api generate-docs ## Regenerate all generated files.
 
