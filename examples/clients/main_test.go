@@ -22,8 +22,8 @@ var cluster = settletest.New(settletest.Options{CRDs: config.CRDs("myapp"), Sche
 func TestMain(m *testing.M) { cluster.Main(m) }
 
 func TestEachExampleSeesTheApp(t *testing.T) {
-	const namespace = "not-there-yet"
 	env := cluster.Namespace(t)
+	namespace := env.Namespace + "-not-there-yet"
 	env.Run(func(mgr manager.Manager) error { return myapp.Setup(mgr, myapp.Options{Namespace: namespace}) },
 		settletest.WithManager(func(o *manager.Options) { o.Cache.DefaultNamespaces = map[string]cache.Config{namespace: {}} }))
 	expect := func(text string, times int, args ...string) {

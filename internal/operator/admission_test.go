@@ -140,7 +140,7 @@ func TestADeadWebhookBlocksNoRepair(t *testing.T) {
 	must(t, r.try(restored))
 
 	// Even if someone opts them in, the namespaces that a repair needs are not checked.
-	r.Create(&corev1.Namespace{ObjectMeta: named("settle-system")})
+	must(t, client.IgnoreAlreadyExists(r.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: named("settle-system")})))
 	other := cluster.Namespace(t)
 	for _, name := range []string{"kube-system", "settle-system", other.Namespace} {
 		namespace, account := &corev1.Namespace{ObjectMeta: named(name)}, &corev1.ServiceAccount{}

@@ -14,11 +14,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/manifest"
@@ -27,9 +29,10 @@ import (
 	"github.com/settle-k8s/settle/settletest"
 )
 
-var cluster = settletest.New(settletest.Options{Scheme: operator.NewScheme()})
-
-func TestMain(m *testing.M) { cluster.Main(m) }
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	m.Run()
+}
 
 // try runs a command line, which is split at spaces, in the repository's folder.
 func try(t *testing.T, line string) (string, error) {
@@ -110,6 +113,13 @@ func TestRolesAndCRDsFollowTheControllers(t *testing.T) {
 // The pods are simulated, so each release's operator runs here, as the release's service account.
 func TestReleasesForDifferentNamespacesWorkSideBySideWithRolesAlone(t *testing.T) {
 	t.Parallel()
+	// The releases leave CRDs and cluster roles behind, so each run has a cluster of its own.
+	cluster := settletest.New(settletest.Options{Scheme: operator.NewScheme()})
+	t.Cleanup(func() {
+		if err := cluster.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
 	var apps []*v1.MyApp
 	var env *settletest.Env
 	for _, release := range []string{"settle-a", "settle-b"} {

@@ -51,7 +51,7 @@ func TestABrokenRuleStallsAndStopsNothing(t *testing.T) {
 }
 
 func TestRoutesAndMonitorsFollowTheirCRDs(t *testing.T) {
-	f := start(t)
+	f := startOnOwnCluster(t)
 	class := f.class(`default: true, ingressClassName: nginx`)
 	f.WaitReady(class)
 	app := f.ready("web", `image: "web:1", port: 80, metrics: {}, expose: [{host: web.example.com}]`)

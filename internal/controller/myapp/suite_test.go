@@ -30,7 +30,11 @@ import (
 	"github.com/settle-k8s/settle/settletest"
 )
 
-var cluster = settletest.New(settletest.Options{CRDs: config.CRDs("myapp"), Scheme: newScheme()})
+var cluster = newCluster()
+
+func newCluster() *settletest.Cluster {
+	return settletest.New(settletest.Options{CRDs: config.CRDs("myapp"), Scheme: newScheme()})
+}
 
 func TestMain(m *testing.M) { cluster.Main(m) }
 
@@ -54,8 +58,22 @@ func start(t *testing.T) *fixture {
 }
 
 // startAlone is for tests that load the cluster too much to share it.
-func startAlone(t *testing.T) *fixture {
-	f := &fixture{Env: cluster.Namespace(t), t: t}
+func startAlone(t *testing.T) *fixture { return startOn(t, cluster) }
+
+// startOnOwnCluster is for tests that change the whole cluster, as installing a CRD does.
+func startOnOwnCluster(t *testing.T) *fixture {
+	t.Parallel()
+	own := newCluster()
+	t.Cleanup(func() {
+		if err := own.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return startOn(t, own)
+}
+
+func startOn(t *testing.T, c *settletest.Cluster) *fixture {
+	f := &fixture{Env: c.Namespace(t), t: t}
 	f.restart()
 	return f
 }
