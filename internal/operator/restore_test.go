@@ -179,7 +179,22 @@ func (r *rig) saveCFP() func() {
 	}
 }
 
-// compare checks that the namespace has the saved children, each owned again, and that nothing rolled out.
+// objects returns what the namespace holds now. It leaves out restored EndpointSlices with no endpoints:
+// Kubernetes keeps one as the placeholder of a Service with no pods, and never gives it an owner.
+func (r *rig) objects() []*unstructured.Unstructured {
+	return slices.DeleteFunc(r.Backup().Objects, func(obj *unstructured.Unstructured) bool {
+		endpoints, _, _ := unstructured.NestedSlice(obj.Object, "endpoints")
+		return obj.GetKind() == "EndpointSlice" && metav1.GetControllerOf(obj) == nil && len(endpoints) == 0
+	})
+}
+
+// ownedByKubernetes are the kinds that Kubernetes' own controllers make for the children. After a restore
+// they adopt such an object, or delete it if it is an EndpointSlice. That can happen after the parents are
+// ready, and it never happens once the parents are deleted.
+var ownedByKubernetes = []string{"Pod", "ReplicaSet", "ControllerRevision", "EndpointSlice"}
+
+// compare checks that the namespace has the saved children, that they and what Kubernetes makes for them
+// are owned again, and that nothing rolled out.
 func (r *rig) compare(saved *settletest.Backup, parentUIDs []types.UID) error {
 	summary := func(objects []*unstructured.Unstructured, isParent func(*metav1.OwnerReference) bool) map[string]int {
 		counts := map[string]int{}
@@ -187,12 +202,13 @@ func (r *rig) compare(saved *settletest.Backup, parentUIDs []types.UID) error {
 			switch owner := metav1.GetControllerOf(obj); {
 			case obj.GetKind() == "Pod" && owner != nil && isParent(owner):
 				counts["pods of "+owner.Name]++
-			case obj.GetKind() == "Pod" && owner == nil:
-				counts["pods with no owner"]++
+			case owner == nil && slices.Contains(ownedByKubernetes, obj.GetKind()):
+				counts[obj.GetKind()+" "+obj.GetName()+", with no owner"]++
 			case obj.GetKind() == "Pod" && owner.Kind == "StatefulSet":
+				// The ControllerRevision itself may be missing: a StatefulSet uses one with a stale owner, and does not notice when that is collected.
 				counts["pods of revision "+obj.GetLabels()[k8sappsv1.StatefulSetRevisionLabel]]++
 			case obj.GetKind() == "ReplicaSet":
-				// A rollout would add a template. A Deployment that meets a namesake which it has not adopted yet makes the same one twice.
+				// A rollout would add a template. The name may change: a Deployment takes a ReplicaSet with a stale owner for a hash collision.
 				template, _, _ := unstructured.NestedMap(obj.Object, "spec", "template")
 				unstructured.RemoveNestedField(template, "metadata", "labels", k8sappsv1.DefaultDeploymentUniqueLabelKey)
 				counts[fmt.Sprint("ReplicaSets of ", template)] = 1
@@ -208,7 +224,7 @@ func (r *rig) compare(saved *settletest.Backup, parentUIDs []types.UID) error {
 			return gvk.Kind == owner.Kind
 		})
 	})
-	got := summary(r.Backup().Objects, func(owner *metav1.OwnerReference) bool { return slices.Contains(parentUIDs, owner.UID) })
+	got := summary(r.objects(), func(owner *metav1.OwnerReference) bool { return slices.Contains(parentUIDs, owner.UID) })
 	if want["pods of set"] != podSetSize || want["Deployment web"] != 1 {
 		r.t.Fatalf("the backup lacks children: %v", want)
 	}
@@ -229,11 +245,8 @@ func (r *rig) deleteParents() {
 	}
 	r.Eventually(func() error {
 		var left []string
-		for _, obj := range r.Backup().Objects {
-			// Kubernetes does not adopt a restored slice, and only sometimes deletes it.
-			if obj.GetKind() != "EndpointSlice" || metav1.GetControllerOf(obj) != nil {
-				left = append(left, obj.GetKind()+" "+obj.GetName())
-			}
+		for _, obj := range r.objects() {
+			left = append(left, obj.GetKind()+" "+obj.GetName())
 		}
 		if len(left) != len(references()) {
 			return fmt.Errorf("the namespace still has %q", left)
