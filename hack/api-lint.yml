@@ -20,10 +20,24 @@ linters:
     # A peer needs an app or a namespace, which minProperties says; an empty list is not an absent one.
     - text: 'MyAppSpec\.AllowFrom'
       linters: [kubeapilinter]
-    # A pointer, like the optional structs beside it.
-    - text: 'optionalfields: field Settings\.Gateway'
+    # These optional structs were released as pointers.
+    - text: 'optionalfields: field (Settings\.Gateway|RedisFailoverSpec\.BootstrapNode) '
       linters: [kubeapilinter]
     # A size is looked up by name, as a resource is in a ResourceList.
     - text: 'nomaps: field Settings\.Sizes'
+      linters: [kubeapilinter]
+    # Generations start at 1, so 0 and an absent field mean the same.
+    - text: 'optionalfields: field \w+Status\.ObservedGeneration '
+      linters: [kubeapilinter]
+    # These RedisFailover fields were released with these types, and pointers would break Go programs.
+    # For each, the zero value means the same as an absent field. New fields follow the linter.
+    - path: api/databases/v1/pod_types.go
+      text: 'optionalfields: field (PodSettings\.(Image|Resources|Exporter|PriorityClassName|ServiceAccountName|HostNetwork|StartupConfigMap|DisablePodDisruptionBudget)|Exporter\.(Enabled|Image)) '
+      linters: [kubeapilinter]
+    - path: api/databases/v1/redisfailover_types.go
+      text: 'optionalfields: field (RedisFailoverSpec\.(Redis|Sentinel|Auth)|AuthSettings\.SecretPath|BootstrapSettings\.(Port|AllowSentinels)) '
+      linters: [kubeapilinter]
+    - path: api/databases/v1/server_types.go
+      text: 'optionalfields: field (RedisSettings\.(ShutdownConfigMap|TerminationGracePeriod|Storage)|RedisCommandRename\.To|RedisStorage\.KeepAfterDeletion|ClaimTemplate\.Metadata|ClaimMetadata\.Name|SentinelSettings\.ConfigCopy) '
       linters: [kubeapilinter]
 issues: {max-issues-per-linter: 0, max-same-issues: 0}

@@ -35,7 +35,7 @@ type AppClass struct {
 
 	// status shows how far the settings have spread.
 	// +optional
-	// +kubebuilder:default={observedGeneration: 0}
+	// +default={"observedGeneration":0}
 	Status AppClassStatus `json:"status,omitzero"`
 }
 
@@ -288,7 +288,7 @@ type AppClassStatus struct {
 
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:default=0
+	// +default=0
 	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 

@@ -39,7 +39,7 @@ type MyApp struct {
 
 	// status is what the operator last saw.
 	// +optional
-	// +kubebuilder:default={observedGeneration: 0}
+	// +default={"observedGeneration":0}
 	Status MyAppStatus `json:"status,omitzero"`
 }
 
@@ -221,7 +221,7 @@ type MyAppStatus struct {
 
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:default=0
+	// +default=0
 	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 

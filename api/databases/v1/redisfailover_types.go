@@ -31,7 +31,7 @@ type RedisFailover struct {
 
 	// status is what the controller last saw.
 	// +optional
-	// +kubebuilder:default={observedGeneration: 0}
+	// +default={"observedGeneration":0}
 	Status RedisFailoverStatus `json:"status,omitzero"`
 }
 
@@ -114,7 +114,7 @@ type RedisFailoverStatus struct {
 
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:default=0
+	// +default=0
 	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 

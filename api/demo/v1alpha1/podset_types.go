@@ -36,7 +36,7 @@ type PodSet struct {
 
 	// status is what the controller last saw.
 	// +optional
-	// +kubebuilder:default={observedGeneration: 0}
+	// +default={"observedGeneration":0}
 	Status PodSetStatus `json:"status,omitzero"`
 }
 
@@ -72,7 +72,7 @@ type PodSetStatus struct {
 
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:default=0
+	// +default=0
 	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 

@@ -31,7 +31,7 @@ type Proposal struct {
 
 	// status is what the controller last saw.
 	// +optional
-	// +kubebuilder:default={observedGeneration: 0}
+	// +default={"observedGeneration":0}
 	Status ProposalStatus `json:"status,omitzero"`
 }
 
@@ -121,7 +121,7 @@ type ProposalStatus struct {
 
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:default=0
+	// +default=0
 	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 

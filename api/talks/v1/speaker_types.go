@@ -31,7 +31,7 @@ type Speaker struct {
 
 	// status is what the controller last saw.
 	// +optional
-	// +kubebuilder:default={observedGeneration: 0}
+	// +default={"observedGeneration":0}
 	Status SpeakerStatus `json:"status,omitzero"`
 }
 
@@ -71,7 +71,7 @@ type SpeakerStatus struct {
 
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	// +optional
-	// +kubebuilder:default=0
+	// +default=0
 	// +kubebuilder:validation:Minimum=0
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
