@@ -650,8 +650,9 @@ spec:
                         type: object
                     type: object
                   customCommandRenames:
-                    description: customCommandRenames renames or disables commands.
-                      The operator and Sentinel use the new names.
+                    description: |-
+                      customCommandRenames renames or disables commands. The operator and Sentinel use the new names.
+                      Renames with which replicas would lose writes are refused: set those of write commands when you create the object.
                     items:
                       description: RedisCommandRename gives a command another name.
                       properties:
@@ -677,8 +678,9 @@ spec:
                         rule: '!(self.from.lowerAscii() in [''auth'', ''ping'', ''info'',
                           ''publish'', ''subscribe''])'
                       - message: 'a failover needs CONFIG, SLAVEOF, CLIENT, MULTI
-                          and EXEC: give this one a name that is hard to guess, instead
-                          of disabling it'
+                          and EXEC: instead of disabling them, give the first three
+                          names that are hard to guess, and leave MULTI and EXEC as
+                          they are'
                         rule: has(self.to) && self.to.size() > 0 || !(self.from.lowerAscii()
                           in ['config', 'slaveof', 'client', 'multi', 'exec'])
                     maxItems: 256
@@ -688,7 +690,7 @@ spec:
                     description: |-
                       customConfig holds lines of redis.conf, such as "maxmemory 1gb". They take effect with no
                       restart. A line that is removed holds until the pod restarts. Lines about addresses,
-                      replication and the default user are refused.
+                      replication and the default user are refused, and so are those that can lose data.
                     items:
                       maxLength: 2048
                       type: string
@@ -1226,7 +1228,9 @@ spec:
                         type: object
                     type: object
                   extraContainers:
-                    description: extraContainers run beside the main container.
+                    description: |-
+                      extraContainers run beside the main container. In a Redis pod, they and the init containers get the
+                      variables REDIS_ADDR, REDIS_PORT, REDIS_USER and REDIS_PASSWORD.
                     items:
                       properties:
                         args:
@@ -3807,7 +3811,8 @@ spec:
                   securityContext:
                     description: |-
                       securityContext replaces the default user and groups, 1000. Unless it says otherwise,
-                      the pods still run as non-root with the runtime's seccomp profile.
+                      the pods still run as non-root with the runtime's seccomp profile. If it names no user, the operator's
+                      own containers run as 1000, and the others as the users of their images.
                     properties:
                       appArmorProfile:
                         properties:
@@ -3936,7 +3941,7 @@ spec:
                       keepAfterDeletion:
                         description: |-
                           keepAfterDeletion leaves the claims when this object is deleted. A new one of the
-                          same name uses them again.
+                          same name uses them again. The value at the time of the deletion counts, even if the spec is invalid then.
                         type: boolean
                       persistentVolumeClaim:
                         description: |-
@@ -5309,7 +5314,9 @@ spec:
                         type: object
                     type: object
                   extraContainers:
-                    description: extraContainers run beside the main container.
+                    description: |-
+                      extraContainers run beside the main container. In a Redis pod, they and the init containers get the
+                      variables REDIS_ADDR, REDIS_PORT, REDIS_USER and REDIS_PASSWORD.
                     items:
                       properties:
                         args:
@@ -7884,7 +7891,8 @@ spec:
                   securityContext:
                     description: |-
                       securityContext replaces the default user and groups, 1000. Unless it says otherwise,
-                      the pods still run as non-root with the runtime's seccomp profile.
+                      the pods still run as non-root with the runtime's seccomp profile. If it names no user, the operator's
+                      own containers run as 1000, and the others as the users of their images.
                     properties:
                       appArmorProfile:
                         properties:
@@ -8064,7 +8072,7 @@ spec:
               conditions:
                 description: |-
                   conditions holds Ready, Available (there is a master) and, only while they are
-                  true, Reconciling, Stalled and Paused.
+                  true, Reconciling, Stalled, Paused and AtRisk (the group works, but falls short of a guarantee).
                 items:
                   properties:
                     lastTransitionTime:

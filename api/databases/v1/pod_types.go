@@ -60,7 +60,8 @@ type PodSettings struct {
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
 
 	// securityContext replaces the default user and groups, 1000. Unless it says otherwise,
-	// the pods still run as non-root with the runtime's seccomp profile.
+	// the pods still run as non-root with the runtime's seccomp profile. If it names no user, the operator's
+	// own containers run as 1000, and the others as the users of their images.
 	// +optional
 	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
 
@@ -101,7 +102,8 @@ type PodSettings struct {
 	// +listType=atomic
 	InitContainers []corev1.Container `json:"initContainers,omitempty"`
 
-	// extraContainers run beside the main container.
+	// extraContainers run beside the main container. In a Redis pod, they and the init containers get the
+	// variables REDIS_ADDR, REDIS_PORT, REDIS_USER and REDIS_PASSWORD.
 	// +optional
 	// +listType=atomic
 	ExtraContainers []corev1.Container `json:"extraContainers,omitempty"`

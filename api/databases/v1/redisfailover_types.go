@@ -105,7 +105,7 @@ type BootstrapSettings struct {
 // +kubebuilder:validation:MinProperties=1
 type RedisFailoverStatus struct {
 	// conditions holds Ready, Available (there is a master) and, only while they are
-	// true, Reconciling, Stalled and Paused.
+	// true, Reconciling, Stalled, Paused and AtRisk (the group works, but falls short of a guarantee).
 	// +optional
 	// +listType=map
 	// +listMapKey=type

@@ -16,7 +16,7 @@ type RedisSettings struct {
 
 	// customConfig holds lines of redis.conf, such as "maxmemory 1gb". They take effect with no
 	// restart. A line that is removed holds until the pod restarts. Lines about addresses,
-	// replication and the default user are refused.
+	// replication and the default user are refused, and so are those that can lose data.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
@@ -26,6 +26,7 @@ type RedisSettings struct {
 	CustomConfig []string `json:"customConfig,omitempty"`
 
 	// customCommandRenames renames or disables commands. The operator and Sentinel use the new names.
+	// Renames with which replicas would lose writes are refused: set those of write commands when you create the object.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
@@ -50,7 +51,7 @@ type RedisSettings struct {
 // RedisCommandRename gives a command another name.
 //
 // +kubebuilder:validation:XValidation:rule="!(self.from.lowerAscii() in ['auth', 'ping', 'info', 'publish', 'subscribe'])",message="Sentinel and the probes need AUTH, PING, INFO, PUBLISH and SUBSCRIBE under one name on all pods at all times: remove this item"
-// +kubebuilder:validation:XValidation:rule="has(self.to) && self.to.size() > 0 || !(self.from.lowerAscii() in ['config', 'slaveof', 'client', 'multi', 'exec'])",message="a failover needs CONFIG, SLAVEOF, CLIENT, MULTI and EXEC: give this one a name that is hard to guess, instead of disabling it"
+// +kubebuilder:validation:XValidation:rule="has(self.to) && self.to.size() > 0 || !(self.from.lowerAscii() in ['config', 'slaveof', 'client', 'multi', 'exec'])",message="a failover needs CONFIG, SLAVEOF, CLIENT, MULTI and EXEC: instead of disabling them, give the first three names that are hard to guess, and leave MULTI and EXEC as they are"
 type RedisCommandRename struct {
 	// from is the command's usual name.
 	// +required
@@ -81,7 +82,7 @@ type RedisStorage struct {
 	PersistentVolumeClaim *ClaimTemplate `json:"persistentVolumeClaim,omitempty"`
 
 	// keepAfterDeletion leaves the claims when this object is deleted. A new one of the
-	// same name uses them again.
+	// same name uses them again. The value at the time of the deletion counts, even if the spec is invalid then.
 	// +optional
 	KeepAfterDeletion bool `json:"keepAfterDeletion,omitempty"`
 }

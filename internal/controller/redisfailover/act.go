@@ -3,12 +3,9 @@ package redisfailover
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle"
@@ -16,9 +13,6 @@ import (
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/render"
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/resp"
 )
-
-// catchUpTimeout is how long a master refuses writes for the sake of replicas that lag.
-const catchUpTimeout = 2 * time.Second
 
 // label points the Services at the master. The old one loses its label first, so that
 // they never select two. With no master, only a pod that says it is a replica loses it.
@@ -57,11 +51,13 @@ func (s *session) take(ctx context.Context, step plan.Step) error {
 	case plan.Promote:
 		return server.redis.Promote(ctx)
 	case plan.Follow:
-		return server.redis.Follow(ctx, step.Addr)
+		return server.redis.Follow(ctx, step.Addr, step.Hidden)
+	case plan.Announce:
+		return server.redis.Announce(ctx, step.Hidden, step.Reconnect)
 	case plan.Prioritize:
 		return server.redis.Prioritize(ctx, step.Priority)
 	case plan.Unfence:
-		return server.redis.Unfence(ctx, s.minReplicas())
+		return server.redis.Unfence(ctx, s.writeLimits())
 	case plan.Replace:
 		return s.deletePod(ctx, s.pods.pod(step.Pod))
 	case plan.Reset:
@@ -72,8 +68,11 @@ func (s *session) take(ctx context.Context, step plan.Step) error {
 		}
 		fallthrough
 	case plan.Monitor:
-		s.configured.forget(s.pods.pod(step.Pod).UID)
-		if err := server.sentinel.Monitor(ctx, step.Addr, max(1, s.group.SentinelConfig.Int(1, "quorum"))); err != nil {
+		s.configured.forget(s.pods.pod(step.Pod).UID, sentinelLogin, settings)
+		password, _ := s.sentinelPassword()
+		if err := s.configured.once(s.pods.pod(step.Pod).UID, sentinelLogin, server.runID+password, func() error {
+			return server.sentinel.Monitor(ctx, step.Addr, max(1, s.group.SentinelConfig.Int(1, "quorum")), password)
+		}); err != nil {
 			return err
 		}
 		if err := s.configureSentinel(ctx, step.Pod); !resp.Refused(err) { // The next pass reports a refusal.
@@ -93,39 +92,43 @@ func (s *session) take(ctx context.Context, step plan.Step) error {
 // handOver starts a failover that loses no acknowledged write. Sentinel alone would
 // let the old master take writes for seconds after it has promoted a replica.
 func (s *session) handOver(ctx context.Context, sentinel *resp.Sentinel, addr string) error {
-	// An operator that is stopping must not leave the master fenced.
+	// An operator that is stopping finishes the handover.
 	ctx = context.WithoutCancel(ctx)
-	master := s.servers[s.state.Nodes[slices.IndexFunc(s.state.Nodes, func(n plan.Node) bool { return n.Addr == addr })].Name].redis
-	if err := master.Fence(ctx); err != nil {
-		return err
-	}
-	err := s.awaitReplicas(ctx, master, addr)
-	if err == nil {
-		// With no reply the failover may be running, so the next plan decides about the fence.
-		if err = sentinel.FailOver(ctx); !resp.Refused(err) {
-			return err
+	var master *resp.Redis
+	var replicas []*resp.Redis
+	for _, n := range s.state.Nodes {
+		if n.Addr == addr {
+			master = s.servers[n.Name].redis
+		} else if n.Redis != nil && n.Follows == addr && n.Linked && !n.Surplus && !n.Terminating {
+			replicas = append(replicas, s.servers[n.Name].redis)
 		}
 	}
-	return errors.Join(err, master.Unfence(ctx, s.minReplicas()))
+	if err := s.lengthenDownAfter(ctx); err != nil {
+		return err
+	}
+	if err := master.StepDown(ctx, replicas, s.writeLimits()); err != nil {
+		return err
+	}
+	// After any other error a failover may be running, so the next plan decides.
+	err := sentinel.FailOver(ctx)
+	if resp.NoCandidate(err) {
+		return errors.Join(err, master.Promote(ctx))
+	}
+	return err
 }
 
-// awaitReplicas waits until the replicas that are to stay have all that the master has.
-func (s *session) awaitReplicas(ctx context.Context, master *resp.Redis, addr string) error {
-	final, _, err := master.Observe(ctx)
-	if err != nil {
-		return err
+// lengthenDownAfter has the Sentinels sit out the master's pause, and lets them finish the handover should the
+// operator be killed. They get the value of the spec back once there is a master again.
+func (s *session) lengthenDownAfter(ctx context.Context) error {
+	if downAfter(s.group) >= safeDownAfter {
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
-	defer cancel()
-	for _, n := range s.state.Nodes {
-		if n.Redis == nil || n.Follows != addr || !n.Linked || n.Surplus || n.Terminating {
-			continue
-		}
-		if err := wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-			now, _, err := s.servers[n.Name].redis.Observe(ctx)
-			return err == nil && now.History == final.History && now.Offset >= final.Offset, err
-		}); err != nil {
-			return fmt.Errorf("waiting for %s to catch up: %w", n.Name, err)
+	for _, sentinel := range s.state.Sentinels {
+		if sentinel.View != nil && sentinel.Master != "" {
+			s.configured.forget(s.pods.pod(sentinel.Name).UID, settings)
+			if err := s.servers[sentinel.Name].sentinel.Set(ctx, "down-after-milliseconds", strconv.Itoa(safeDownAfter)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

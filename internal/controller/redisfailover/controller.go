@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"context"
 
-	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,22 +16,31 @@ import (
 
 type controller struct {
 	client     client.Client
+	live       client.Reader
 	events     events.EventRecorder
 	listener   *listener
 	configured *configured
 }
 
 func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, rf *v1.RedisFailover) error {
-	live, err := settle.Child[appsv1.StatefulSet](ctx, pass, "rfr-"+rf.Name)
+	live, err := readChildren(ctx, pass, rf)
 	if err != nil {
 		return err
 	}
-	if live != nil && live.Spec.Template.Labels[settle.ControllerLabel] != render.Controller {
-		return settle.Stalled("OtherOperator", "StatefulSet %s was made by another operator, and is left as it is: move the data as docs/redis.md describes", live.Name)
+	var claimsErr error
+	if live.set != nil {
+		claimsErr = c.secureClaims(ctx, c.client, rf, live.set)
+		if foreignSet(live.set) {
+			return cmp.Or(claimsErr, settle.Stalled("OtherOperator",
+				"StatefulSet %s was made by another operator, and is left as it is: move the data as docs/redis.md describes", live.set.Name))
+		}
 	}
-	g, invalid := render.New(rf)
-	if invalid = cmp.Or(invalid, checkStorage(g, live)); invalid != nil {
+	g, invalid := render.New(rf, render.ReadRunning(live.config, live.set))
+	if invalid = cmp.Or(invalid, checkStorage(g, live.set)); invalid != nil {
 		invalid = settle.Stalled("InvalidSpec", "%w", invalid)
+		if live.set != nil {
+			g.Spec.Redis.Replicas = *live.set.Spec.Replicas
+		}
 	}
 	passwords, missing, err := storePasswords(ctx, pass, g)
 	if err != nil {
@@ -46,23 +53,16 @@ func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, rf *v1.Re
 		return err
 	}
 	result.record(pass, rf)
-	if err := cmp.Or(invalid, missing); err != nil {
+	recordRisks(pass, g, result.risks)
+	if err := cmp.Or(claimsErr, invalid, missing); err != nil {
 		return err
 	}
 
-	set := g.StatefulSet(result.replicas, passwords)
-	if live != nil {
-		set.Spec.VolumeClaimTemplates = live.Spec.VolumeClaimTemplates // They cannot change, so the claims themselves do.
-	}
-	var children []runtime.ApplyConfiguration
-	for _, child := range append(g.Children(), set) {
-		children = append(children, settle.Object(child))
-	}
-	if err := pass.Apply(ctx, children...); err != nil {
+	if err := c.applyChildren(ctx, pass, g, live, result.replicas, passwords); err != nil {
 		return err
 	}
 	pass.Report(c.updateClaims(ctx, pass, g, result.replicas))
 	pass.Report(result.problem)
-	pass.Report(awaitPods(ctx, pass, g, live, result))
+	pass.Report(awaitPods(ctx, pass, g, live.set, result))
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -146,36 +147,24 @@ func TestNoRedisStartsBeforeItsPasswordExists(t *testing.T) {
 	}
 }
 
-func TestClaimsGrowAndGoWithTheObjectUnlessKept(t *testing.T) {
+func TestClaimsGrowAndNeverShrink(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)
 	start(env)
-	const spec = `redis: {replicas: 1, storage: {keepAfterDeletion: %t, persistentVolumeClaim: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}`
-	kept, gone := failover(t, "kept", fmt.Sprintf(spec, true)), failover(t, "gone", fmt.Sprintf(spec, false))
-	keptClaim, goneClaim := &corev1.PersistentVolumeClaim{ObjectMeta: named("redis-data-rfr-kept-0")}, &corev1.PersistentVolumeClaim{ObjectMeta: named("redis-data-rfr-gone-0")}
-	env.Create(kept, gone)
-	awaitSimulated(env, kept)
-	awaitSimulated(env, gone)
+	rf, claim := failover(t, "db", withClaim), claimOf("db", 0)
+	env.Create(rf)
+	awaitSimulated(env, rf)
 	resize := func(size string) {
-		env.Edit(kept, func() {
-			kept.Spec.Redis.Storage.PersistentVolumeClaim.Spec.Resources.Requests["storage"] = resource.MustParse(size)
+		env.Edit(rf, func() {
+			rf.Spec.Redis.Storage.PersistentVolumeClaim.Spec.Resources.Requests["storage"] = resource.MustParse(size)
 		})
 	}
 	resize("2Gi")
-	env.WaitUntil(keptClaim, "grow", func() bool { return keptClaim.Status.Capacity.Storage().String() == "2Gi" })
+	env.WaitUntil(claim, "grow", func() bool { return claim.Status.Capacity.Storage().String() == "2Gi" })
 	resize("1Gi")
-	env.WaitCondition(kept, "Stalled", metav1.ConditionTrue, "ClaimTooLarge")
-	env.Edit(kept, func() { kept.Spec.Redis.Storage = v1.RedisStorage{} })
-	env.WaitCondition(kept, "Stalled", metav1.ConditionTrue, "InvalidSpec")
-
-	env.WaitUntil(goneClaim, "have an owner", func() bool { return len(goneClaim.OwnerReferences) > 0 })
-	env.Delete(kept)
-	env.Delete(gone)
-	env.WaitGone(&corev1.Pod{ObjectMeta: named("rfr-kept-0")})
-	env.WaitGone(goneClaim)
-	if env.Get(keptClaim.Name, keptClaim); keptClaim.DeletionTimestamp != nil || len(keptClaim.OwnerReferences) > 0 {
-		t.Errorf("the claim is not kept: %v", keptClaim.ObjectMeta)
-	}
+	env.WaitCondition(rf, "Stalled", metav1.ConditionTrue, "ClaimTooLarge")
+	env.Edit(rf, func() { rf.Spec.Redis.Storage = v1.RedisStorage{} })
+	env.WaitCondition(rf, "Stalled", metav1.ConditionTrue, "InvalidSpec")
 }
 
 func TestAPodWithCopiedLabelsIsNoMember(t *testing.T) {
@@ -201,22 +190,52 @@ func TestAPodWithCopiedLabelsIsNoMember(t *testing.T) {
 	}
 }
 
-func TestAnotherOperatorsStatefulSetIsLeftAlone(t *testing.T) {
-	t.Parallel()
-	env := cluster.Namespace(t)
-	rf, labels := failover(t, "db", ""), map[string]string{"app": "old"}
-	env.Create(rf)
+func otherOperatorsSet(rf *v1.RedisFailover) *appsv1.StatefulSet {
+	labels := map[string]string{"app": "old"}
 	set := &appsv1.StatefulSet{ObjectMeta: named("rfr-db"), Spec: appsv1.StatefulSetSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: labels},
 		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "redis", Image: "redis:6"}}}},
 	}}
 	set.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(rf, v1.SchemeGroupVersion.WithKind("RedisFailover"))}
-	env.Create(set)
+	return set
+}
+
+func TestAnotherOperatorsStatefulSetIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	rf := failover(t, "db", "")
+	env.Create(rf)
+	env.Create(otherOperatorsSet(rf))
 	controller := start(env)
 	env.WaitCondition(rf, "Stalled", metav1.ConditionTrue, "OtherOperator")
 	for _, write := range controller.Settle().Writes() {
-		if write.Resource != "redisfailovers/status" {
+		if !strings.HasPrefix(write.Resource, "redisfailovers") {
 			t.Errorf("it sent %s", write)
 		}
+	}
+}
+
+func TestAnUnsafeSettingStallsUntilItIsRemovedAndARiskIsACondition(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	start(env)
+	rf := failover(t, "db", withClaim)
+	env.Create(rf)
+	awaitSimulated(env, rf)
+	for _, edit := range []func(*v1.RedisSettings){
+		func(s *v1.RedisSettings) { s.CustomConfig = []string{"replica-read-only no"} },
+		func(s *v1.RedisSettings) { s.CustomCommandRenames = []v1.RedisCommandRename{{From: "multi", To: "m"}} },
+		func(s *v1.RedisSettings) { s.CustomCommandRenames = []v1.RedisCommandRename{{From: "incr", To: "i"}} },
+	} {
+		env.Edit(rf, func() { edit(&rf.Spec.Redis) })
+		env.WaitCondition(rf, "Stalled", metav1.ConditionTrue, "InvalidSpec")
+		env.Edit(rf, func() { rf.Spec.Redis.CustomConfig, rf.Spec.Redis.CustomCommandRenames = nil, nil })
+		awaitSimulated(env, rf)
+	}
+	env.Edit(rf, func() { rf.Spec.Redis.CustomConfig = []string{`save ""`} })
+	env.WaitCondition(rf, conditionAtRisk, metav1.ConditionTrue, "UnsafeSetting")
+	env.Edit(rf, func() { rf.Spec.Redis.CustomConfig = nil })
+	if awaitSimulated(env, rf); meta.FindStatusCondition(rf.Status.Conditions, conditionAtRisk) != nil {
+		t.Errorf("the conditions are %v", rf.Status.Conditions)
 	}
 }

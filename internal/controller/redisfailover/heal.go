@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -28,17 +27,22 @@ type healed struct {
 	// replicas is the size that the StatefulSet is to have now.
 	replicas  int32
 	simulated bool
+	risks     []risk
 	// problem is a Waiting or Stalled error, or nil if the servers are steady.
 	problem error
 }
 
-func (c *controller) heal(ctx context.Context, pass *settle.Pass, g *render.Group, set *appsv1.StatefulSet, passwords render.Passwords) (healed, error) {
-	result := healed{replicas: g.Spec.Redis.Replicas}
+func (c *controller) heal(ctx context.Context, pass *settle.Pass, g *render.Group, live children, passwords render.Passwords) (healed, error) {
+	result, set := healed{replicas: g.Spec.Redis.Replicas}, live.set
 	if set == nil {
 		return result, nil
 	}
+	// The quorum is that of the Sentinels that were asked for, which a scale-up that is refused does not change.
+	if d := live.deployment; d != nil && *d.Spec.Replicas > 0 {
+		g = g.WithSentinels(*d.Spec.Replicas)
+	}
 	var err error
-	if result.pods, err = c.members(ctx, pass, g, set); err != nil {
+	if result.pods, err = c.members(ctx, g, set, live.deployment); err != nil {
 		return result, err
 	}
 	if result.simulated = slices.ContainsFunc(result.pods.all(), simulated); result.simulated {
@@ -53,13 +57,13 @@ func (c *controller) heal(ctx context.Context, pass *settle.Pass, g *render.Grou
 			c.listener.follow(client.ObjectKeyFromObject(g), s.pods.pod(sentinel.Name).UID, sentinel.Addr)
 		}
 	}
-	result.Plan = plan.Next(s.state)
+	result.Plan, result.risks = plan.Next(s.state), s.risks()
 	if result.replicas = s.pods.wanted(g); !result.Shrink {
 		result.replicas = max(result.replicas, *set.Spec.Replicas)
 	}
 
 	labelErr := s.label(ctx, result.Master)
-	refused := s.configure(ctx)
+	refused := s.configure(ctx, result.Plan)
 	if refused != nil { // A new pod would read the line at start, and might not survive it.
 		result.Steps = slices.DeleteFunc(result.Steps, func(step plan.Step) bool { return step.Verb == plan.Replace && s.servers[step.Pod] != nil })
 	}

@@ -28,7 +28,7 @@ func (l *listener) Start(ctx context.Context, queue workqueue.TypedRateLimitingI
 func (l *listener) String() string { return "Sentinel events" }
 
 // follow subscribes to a Sentinel unless that is done. The subscription ends with its
-// connection, and the next pass that finds the pod running makes another.
+// connection, which starts a pass, and that makes another if the pod still runs.
 func (l *listener) follow(group types.NamespacedName, pod types.UID, addr string) {
 	if _, following := l.following.LoadOrStore(pod, true); following {
 		return
@@ -41,6 +41,8 @@ func (l *listener) follow(group types.NamespacedName, pod types.UID, addr string
 		}
 		defer sentinel.Close()
 		// Events come in bursts.
-		sentinel.Listen(l.ctx, func() { l.queue.AddAfter(reconcile.Request{NamespacedName: group}, 50*time.Millisecond) })
+		request := reconcile.Request{NamespacedName: group}
+		sentinel.Listen(l.ctx, func() { l.queue.AddAfter(request, 50*time.Millisecond) })
+		l.queue.AddAfter(request, whileWaiting)
 	}()
 }

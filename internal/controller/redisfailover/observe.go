@@ -61,7 +61,7 @@ func (s *session) observe(ctx context.Context) {
 		LastMaster: g.Status.Master, Overdue: overdue(g),
 	}
 	if b := g.Spec.BootstrapNode; b != nil {
-		s.state.Bootstrap = net.JoinHostPort(b.Host, b.Port)
+		s.state.Bootstrap, s.state.Hide = net.JoinHostPort(b.Host, b.Port), !b.AllowSentinels
 	}
 	var readNodes, readSentinels []func(context.Context)
 	for i, n := range s.state.Nodes {
@@ -120,7 +120,13 @@ func (s *session) readNode(ctx context.Context, server *server, n *plan.Node) (e
 	if strings.HasPrefix(identity, render.IdentityPrefix) && identity != s.group.Identity() {
 		return errors.New("another RedisFailover's server has its address")
 	}
-	n.Redis, server.runID, err = server.redis.Observe(ctx)
+	state, runID, err := server.redis.Observe(ctx)
+	if err == nil && s.state.LastMaster == "" && s.state.Bootstrap == "" && state.Follows != "" {
+		state.Watched, err = server.redis.Watched(ctx)
+	}
+	if err == nil {
+		n.Redis, server.runID = state, runID
+	}
 	return err
 }
 
@@ -140,6 +146,6 @@ func readSentinel(ctx context.Context, server *server, s *plan.Sentinel) (err er
 // overdue reports whether Sentinel has had the time for an election, and for another after a split vote.
 func overdue(g *render.Group) bool {
 	c := meta.FindStatusCondition(g.Status.Conditions, conditionAvailable)
-	patience := g.SentinelConfig.Int(0, "down-after-milliseconds") + 3*g.SentinelConfig.Int(0, "failover-timeout")
+	patience := downAfter(g) + 3*g.SentinelConfig.Int(0, "failover-timeout")
 	return c != nil && c.Status == metav1.ConditionFalse && time.Since(c.LastTransitionTime.Time) > time.Duration(patience)*time.Millisecond+5*time.Second
 }

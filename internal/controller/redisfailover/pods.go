@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/render"
 )
@@ -30,12 +29,8 @@ type members struct {
 	sentinels []*corev1.Pod
 }
 
-func (c *controller) members(ctx context.Context, pass *settle.Pass, g *render.Group, set *appsv1.StatefulSet) (members, error) {
+func (c *controller) members(ctx context.Context, g *render.Group, set *appsv1.StatefulSet, deployment *appsv1.Deployment) (members, error) {
 	m := members{set: set, redis: make([]*corev1.Pod, *set.Spec.Replicas)}
-	deployment, err := settle.Child[appsv1.Deployment](ctx, pass, g.SentinelName())
-	if err != nil {
-		return m, err
-	}
 	var pods corev1.PodList
 	if err := c.client.List(ctx, &pods, client.InNamespace(g.Namespace), client.MatchingFields{podsByGroup: g.Name}); err != nil {
 		return m, fmt.Errorf("listing the pods: %w", err)
@@ -76,10 +71,11 @@ func (m members) outdated(pod *corev1.Pod) bool {
 	return pod != nil && m.set.Status.ObservedGeneration == m.set.Generation && pod.Labels[appsv1.StatefulSetRevisionLabel] != m.set.Status.UpdateRevision
 }
 
-// wanted is how many Redis are to stay. A lone one with no claim gets a second to
-// hold the data while it is replaced.
+// wanted is how many Redis are to stay. A lone one that would not find its data on
+// a claim gets a second to hold the data while it is replaced.
 func (m members) wanted(g *render.Group) int32 {
-	if g.Spec.Redis.Replicas == 1 && g.Claim() == nil && g.Spec.BootstrapNode == nil && len(m.redis) > 0 && m.outdated(m.redis[0]) {
+	persists := len(m.set.Spec.VolumeClaimTemplates) > 0 && g.RedisConfig.Persists()
+	if g.Spec.Redis.Replicas == 1 && !persists && g.Spec.BootstrapNode == nil && len(m.redis) > 0 && m.outdated(m.redis[0]) {
 		return 2
 	}
 	return g.Spec.Redis.Replicas
@@ -96,6 +92,9 @@ func (m members) nodes(g *render.Group) []plan.Node {
 			pod := m.redis[i]
 			n.Addr, n.Outdated, n.Terminating = address(pod, render.Redis), m.outdated(pod), pod.DeletionTimestamp != nil
 			n.Blank = len(m.set.Spec.VolumeClaimTemplates) == 0 && pod.Status.Phase == corev1.PodPending && n.Addr == ""
+		} else {
+			// If the scale-up is refused, an election would wait for it for ever.
+			n.Blank = i >= int(*m.set.Spec.Replicas)
 		}
 	}
 	return nodes

@@ -34,7 +34,10 @@ func Filtered() []client.Object {
 
 // Setup adds the controller to a manager, which must be able to reach the pods' addresses.
 func Setup(mgr manager.Manager, opts settle.Options) error {
-	c := &controller{client: mgr.GetClient(), events: mgr.GetEventRecorder(render.Controller), listener: &listener{}, configured: &configured{}}
+	c := &controller{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(render.Controller),
+		listener: &listener{}, configured: &configured{},
+	}
 	for name, key := range map[string]func(*corev1.Pod) string{
 		podsByGroup: func(pod *corev1.Pod) string { return pod.Labels[render.NameLabel] },
 		podsByIP:    func(pod *corev1.Pod) string { return pod.Status.PodIP },
@@ -49,15 +52,16 @@ func Setup(mgr manager.Manager, opts settle.Options) error {
 		}
 	}
 	forget := predicate.Funcs{DeleteFunc: func(e event.DeleteEvent) bool {
-		c.configured.forget(e.Object.GetUID())
+		c.configured.forget(e.Object.GetUID(), settings, sentinelLogin)
 		return true
 	}}
 
 	opts.Name = render.Controller
-	return settle.For(mgr, &v1.RedisFailover{}).WithOptions(opts).Conditions(conditionAvailable).
+	return settle.For(mgr, &v1.RedisFailover{}).WithOptions(opts).Conditions(conditionAvailable, conditionAtRisk).Finalize("", c.finalize).
 		Owns(&corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{}, &appsv1.StatefulSet{}, &appsv1.Deployment{}, &policyv1.PodDisruptionBudget{}).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(groupOf), forget).
 		Watches(&appsv1.ReplicaSet{}, handler.EnqueueRequestsFromMapFunc(groupOf), predicate.GenerationChangedPredicate{}).
+		Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(groupOfClaim)).
 		WatchesRawSource(c.listener).
 		Run(c.reconcile)
 }
@@ -65,6 +69,15 @@ func Setup(mgr manager.Manager, opts settle.Options) error {
 func groupOf(_ context.Context, obj client.Object) []reconcile.Request {
 	labels := obj.GetLabels()
 	if labels[settle.ControllerLabel] != render.Controller || labels[render.NameLabel] == "" {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: labels[render.NameLabel]}}}
+}
+
+// groupOfClaim goes by the labels of the StatefulSet's selector, which are all that a claim gets from it.
+func groupOfClaim(_ context.Context, obj client.Object) []reconcile.Request {
+	labels := obj.GetLabels()
+	if labels[render.PartOfLabel] != render.PartOf || labels[render.NameLabel] == "" {
 		return nil
 	}
 	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: labels[render.NameLabel]}}}

@@ -36,7 +36,8 @@ type PodSettingsApplyConfiguration struct {
 	// topologySpreadConstraints are those of the pods.
 	TopologySpreadConstraints []applyconfigurationscorev1.TopologySpreadConstraintApplyConfiguration `json:"topologySpreadConstraints,omitempty"`
 	// securityContext replaces the default user and groups, 1000. Unless it says otherwise,
-	// the pods still run as non-root with the runtime's seccomp profile.
+	// the pods still run as non-root with the runtime's seccomp profile. If it names no user, the operator's
+	// own containers run as 1000, and the others as the users of their images.
 	SecurityContext *applyconfigurationscorev1.PodSecurityContextApplyConfiguration `json:"securityContext,omitempty"`
 	// containerSecurityContext is that of the main container. Unless it says otherwise, there are
 	// no capabilities, no privilege escalation and a read-only root file system.
@@ -55,7 +56,8 @@ type PodSettingsApplyConfiguration struct {
 	DNSPolicy *corev1.DNSPolicy `json:"dnsPolicy,omitempty"`
 	// initContainers run before the main container.
 	InitContainers []applyconfigurationscorev1.ContainerApplyConfiguration `json:"initContainers,omitempty"`
-	// extraContainers run beside the main container.
+	// extraContainers run beside the main container. In a Redis pod, they and the init containers get the
+	// variables REDIS_ADDR, REDIS_PORT, REDIS_USER and REDIS_PASSWORD.
 	ExtraContainers []applyconfigurationscorev1.ContainerApplyConfiguration `json:"extraContainers,omitempty"`
 	// extraVolumes are added to the pods.
 	ExtraVolumes []applyconfigurationscorev1.VolumeApplyConfiguration `json:"extraVolumes,omitempty"`

@@ -12,7 +12,7 @@ import (
 // RedisFailoverStatus is the state of the group.
 type RedisFailoverStatusApplyConfiguration struct {
 	// conditions holds Ready, Available (there is a master) and, only while they are
-	// true, Reconciling, Stalled and Paused.
+	// true, Reconciling, Stalled, Paused and AtRisk (the group works, but falls short of a guarantee).
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`

@@ -17,9 +17,10 @@ type RedisSettingsApplyConfiguration struct {
 	Port *int32 `json:"port,omitempty"`
 	// customConfig holds lines of redis.conf, such as "maxmemory 1gb". They take effect with no
 	// restart. A line that is removed holds until the pod restarts. Lines about addresses,
-	// replication and the default user are refused.
+	// replication and the default user are refused, and so are those that can lose data.
 	CustomConfig []string `json:"customConfig,omitempty"`
 	// customCommandRenames renames or disables commands. The operator and Sentinel use the new names.
+	// Renames with which replicas would lose writes are refused: set those of write commands when you create the object.
 	CustomCommandRenames []RedisCommandRenameApplyConfiguration `json:"customCommandRenames,omitempty"`
 	// shutdownConfigMap names a ConfigMap whose key shutdown.sh runs before Redis is stopped,
 	// after the master's role has moved to another pod.

@@ -17,7 +17,7 @@ type RedisStorageApplyConfiguration struct {
 	// can change, and its size can grow.
 	PersistentVolumeClaim *ClaimTemplateApplyConfiguration `json:"persistentVolumeClaim,omitempty"`
 	// keepAfterDeletion leaves the claims when this object is deleted. A new one of the
-	// same name uses them again.
+	// same name uses them again. The value at the time of the deletion counts, even if the spec is invalid then.
 	KeepAfterDeletion *bool `json:"keepAfterDeletion,omitempty"`
 }
 

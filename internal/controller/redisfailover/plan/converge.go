@@ -48,8 +48,13 @@ func (p *planner) alignNodes(master Node) {
 			continue
 		}
 		if n.Name != master.Name && n.Follows != master.Addr {
-			p.do(Step{Verb: Follow, Pod: n.Name, Addr: master.Addr})
+			p.do(Step{Verb: Follow, Pod: n.Name, Addr: master.Addr, Hidden: p.Hide})
 			continue
+		}
+		// A master goes on listing a replica at the address that it learnt when that connected.
+		misplaced := n.Hidden != p.Hide || master.Redis != nil && n.Linked && !slices.Contains(master.Followers, n.Addr)
+		if misplaced || !n.Announced {
+			p.do(Step{Verb: Announce, Pod: n.Name, Hidden: p.Hide, Reconnect: misplaced})
 		}
 		priority := n.Priority
 		if n.leaving() || p.Bootstrap != "" {
@@ -82,6 +87,11 @@ func (p *planner) alignSentinels(master Node) {
 			p.do(Step{Verb: Monitor, Pod: s.Name, Addr: master.Addr})
 		case p.Bootstrap == "" && slices.ContainsFunc(p.strangers(s, master), func(addr string) bool { return slices.Contains(p.Foreign, addr) }):
 			// This cannot wait its turn: Sentinels that know another group's pods introduce them to each other.
+			p.do(Step{Verb: Reset, Pod: s.Name, Addr: master.Addr})
+		case slices.ContainsFunc(p.Nodes, func(n Node) bool {
+			return slices.Contains(s.RefusedBy, n.Addr) && (n.Addr == master.Addr || n.inSyncWith(master.Addr)) && !n.FailsPing
+		}):
+			// Its connection has failed to log in, and it would never make another.
 			p.do(Step{Verb: Reset, Pod: s.Name, Addr: master.Addr})
 		}
 	}

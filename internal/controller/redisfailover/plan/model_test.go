@@ -36,6 +36,7 @@ func anyWorld(t *rapid.T) *world {
 			n.Redis = &Redis{
 				History: w.id("h"), Offset: rapid.Int64Range(0, 4).Draw(t, "offset"), Keys: rapid.Int64Range(0, 2).Draw(t, "keys"),
 				Priority: rapid.SampledFrom([]int{0, 100}).Draw(t, "priority"), Fenced: rarely("fenced"),
+				Announced: !rarely("unannounced"), Hidden: rarely("hidden"),
 			}
 			if rapid.IntRange(0, 2).Draw(t, "role") > 0 {
 				n.Follows = anyAddr.Draw(t, "follows")
@@ -54,6 +55,9 @@ func anyWorld(t *rapid.T) *world {
 		} else if !rarely("silent") {
 			s.View = &View{Master: common, Busy: rarely("busy") && rarely("really busy"), Replicas: rapid.SliceOfN(anyAddr, 0, 4).Draw(t, "replicas")}
 			s.Candidates, s.Peers = s.Replicas, rapid.SliceOfN(rapid.SampledFrom([]string{"p0", "p1", "p2", "p3", "p4", "gone"}), 0, 5).Draw(t, "peers")
+			if rarely("refused") {
+				s.RefusedBy = []string{anyAddr.Draw(t, "refuser")}
+			}
 			if rarely("dissent") {
 				s.Master, s.Epoch = anyAddr.Draw(t, "master"), rapid.Int64Range(0, 1).Draw(t, "epoch")
 			}
@@ -61,7 +65,7 @@ func anyWorld(t *rapid.T) *world {
 		w.Sentinels = append(w.Sentinels, s)
 	}
 	if rarely("bootstrap") && rarely("really bootstrap") {
-		w.Bootstrap = "outside"
+		w.Bootstrap, w.Hide = "outside", rapid.Bool().Draw(t, "hide")
 	}
 	return w
 }
@@ -85,6 +89,10 @@ func (w *world) take(step Step) {
 	case Follow:
 		n := w.named(step.Pod)
 		n.Follows, n.Linked, n.Priority = step.Addr, false, 0
+		fallthrough
+	case Announce:
+		n := w.named(step.Pod)
+		n.Announced, n.Hidden = true, step.Hidden
 	case Prioritize:
 		w.named(step.Pod).Priority = step.Priority
 	case Unfence:
@@ -98,7 +106,7 @@ func (w *world) take(step Step) {
 	case FailOver, HandOver:
 		s := w.sentinel(step.Pod)
 		if old := w.node(s.Master); step.Verb == HandOver {
-			old.Fenced = true
+			old.Follows, old.Priority = "itself", 0
 		}
 		next := w.node(slices.MaxFunc(s.Candidates, func(a, b string) int { return cmp.Compare(w.node(a).Offset, w.node(b).Offset) }))
 		w.promote(next)
@@ -110,7 +118,13 @@ func (w *world) take(step Step) {
 	}
 }
 
+// replicate links the replicas. A master lists one at its own address only if it announces that, as behind a proxy.
 func (w *world) replicate() {
+	for _, n := range w.Nodes {
+		if n.Redis != nil {
+			n.Followers = nil
+		}
+	}
 	for _, n := range w.Nodes {
 		if n.Redis == nil {
 			continue
@@ -118,6 +132,9 @@ func (w *world) replicate() {
 		master := w.node(n.Follows)
 		if n.Linked = master.isMaster() || n.Follows == "outside"; master.isMaster() {
 			n.History, n.Offset, n.Keys = master.History, master.Offset, master.Keys
+			if n.Announced && !n.Hidden {
+				master.Followers = append(master.Followers, n.Addr)
+			}
 		}
 	}
 }
@@ -143,7 +160,7 @@ func (w *world) pass(p Plan) {
 		}
 		s.Busy, s.Candidates = false, nil
 		for _, n := range w.Nodes {
-			if n.inSyncWith(s.Master) && !slices.Contains(s.Replicas, n.Addr) {
+			if n.inSyncWith(s.Master) && n.Announced && !n.Hidden && !slices.Contains(s.Replicas, n.Addr) {
 				s.Replicas = append(slices.Clone(s.Replicas), n.Addr)
 			}
 			if slices.Contains(s.Replicas, n.Addr) && !n.isMaster() && n.Priority > 0 {

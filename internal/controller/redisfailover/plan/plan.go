@@ -15,6 +15,8 @@ const (
 	Promote Verb = "Promote"
 	// Follow makes the node a replica of Addr, of priority 0.
 	Follow Verb = "Follow"
+	// Announce has the node tell its master its address, by connecting again if Reconnect is set.
+	Announce Verb = "Announce"
 	// Prioritize gives the node Priority.
 	Prioritize Verb = "Prioritize"
 	// Unfence lets the node take writes again.
@@ -30,7 +32,7 @@ const (
 	Reset Verb = "Reset"
 	// FailOver has the Sentinel promote a replica now.
 	FailOver Verb = "FailOver"
-	// HandOver is FailOver after the master at Addr is fenced, and every candidate has all of its writes.
+	// HandOver is FailOver after the master at Addr has stepped down, with all of its writes on every candidate.
 	HandOver Verb = "HandOver"
 )
 
@@ -40,6 +42,8 @@ type Step struct {
 	Pod      string
 	Addr     string
 	Priority int
+	// Hidden, for Follow and Announce, has the node announce a port at which nothing listens.
+	Hidden, Reconnect bool
 }
 
 // String says what the step has done, for an event.
@@ -47,25 +51,27 @@ func (s Step) String() string {
 	return s.Pod + " " + map[Verb]string{
 		Promote:    "was promoted, since it has the most advanced data set",
 		Follow:     "now follows " + s.Addr,
+		Announce:   "now announces its address to its master",
 		Prioritize: fmt.Sprint("now has priority ", s.Priority),
 		Unfence:    "no longer refuses writes for a handover",
 		Replace:    "was deleted, to be made from the current template",
 		Monitor:    "now monitors " + s.Addr,
 		Forget:     "was told to forget its master",
-		Reset:      "was reset, since it knew addresses that are not the group's",
-		FailOver:   "was asked for a failover, since the master has restarted",
+		Reset:      "was reset, since it knew addresses that are not the group's, or had not logged in",
+		FailOver:   "was asked for a failover, since the master has restarted or stepped down",
 		HandOver:   "was asked for a planned failover from " + s.Addr,
 	}[s.Verb]
 }
 
 // The reasons why a group is not steady.
 const (
-	NoMaster    = "NoMaster"
-	FailingOver = "FailingOver"
-	SplitBrain  = "SplitBrain"
-	Syncing     = "Syncing"
-	Monitoring  = "WaitingForSentinels"
-	Updating    = "Updating"
+	NoMaster       = "NoMaster"
+	FailingOver    = "FailingOver"
+	SplitBrain     = "SplitBrain"
+	OtherSentinels = "OtherSentinels"
+	Syncing        = "Syncing"
+	Monitoring     = "WaitingForSentinels"
+	Updating       = "Updating"
 )
 
 // Plan is what to do now. Take the steps in order, stop at one that fails, and observe again.
@@ -172,8 +178,12 @@ func (p *planner) elect(chosen Node) {
 	able := addr != "" && !slices.Contains(p.Foreign, addr) && slices.ContainsFunc(p.Sentinels, func(s Sentinel) bool {
 		return s.names(addr) && slices.ContainsFunc(s.Replicas, func(r string) bool { return promotable(p.node(r)) })
 	})
-	if able && !p.Overdue {
-		// A master that has restarted answers pings, so Sentinel would take 20 seconds longer to give it up.
+	// A master that has stepped down, or restarted from its snapshot, may have writes that Sentinel's choice would lack.
+	lossy := chosen.Redis != nil && slices.ContainsFunc(p.Nodes, func(n Node) bool {
+		return promotable(n) && n.History == chosen.History && n.Offset < chosen.Offset
+	})
+	if able && !lossy && !p.Overdue {
+		// A master that has become its own replica answers pings, so Sentinel would take 20 seconds longer to give it up.
 		if s, ok := p.ableToFailOver(addr, promotable); ok && chosen.Redis != nil {
 			p.do(Step{Verb: FailOver, Pod: s.Name})
 		}
@@ -197,15 +207,19 @@ func (p *planner) elect(chosen Node) {
 		p.wait(NoMaster, "waiting for %s, which has the most advanced data set, to restart", best.Name)
 		return
 	}
-	p.wait(NoMaster, "making %s the master", best.Name)
-	// Sentinels that monitor nothing cannot promote another node at the same moment.
-	if monitoring := filter(p.Sentinels, Sentinel.monitors); len(monitoring) > 0 {
+	monitoring, watched := filter(p.Sentinels, Sentinel.monitors), filter(known, func(n Node) bool { return n.Watched })
+	switch {
+	case len(monitoring) > 0:
+		// Sentinels that monitor nothing cannot promote another node at the same moment.
 		for _, s := range monitoring {
 			p.do(Step{Verb: Forget, Pod: s.Name})
 		}
-		return
+	case len(watched) > 0:
+		p.wait(OtherSentinels, "another group's Sentinels watch %s, and would demote a new master and erase its writes: stop or reset them", names(watched))
+	default:
+		p.do(Step{Verb: Promote, Pod: best.Name})
 	}
-	p.do(Step{Verb: Promote, Pod: best.Name})
+	p.wait(NoMaster, "making %s the master", best.Name)
 }
 
 // ableToFailOver returns a Sentinel that has a replica to promote, and could pick no bad one.

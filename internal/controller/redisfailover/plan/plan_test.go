@@ -89,7 +89,7 @@ func TestAnyTopologyBecomesSteadyBySafeSteps(t *testing.T) {
 			}
 			if p.Reason == "" {
 				if w.Bootstrap == "" && (len(masters) != 1 || !w.hasQuorum(masters[0].Addr)) || len(p.Steps) > 0 || p.InSync != len(w.Nodes) ||
-					slices.ContainsFunc(w.Nodes, func(n Node) bool { return n.Outdated || n.Surplus || n.Fenced }) {
+					slices.ContainsFunc(w.Nodes, func(n Node) bool { return n.Outdated || n.Surplus || n.Fenced || !n.Announced || n.Hidden != w.Hide }) {
 					t.Fatalf("it calls this steady, with the masters %q", names(masters))
 				}
 				return
@@ -104,13 +104,13 @@ func TestAnyTopologyBecomesSteadyBySafeSteps(t *testing.T) {
 func steady() State {
 	s := State{WantSentinels: 3, Priority: 100}
 	for _, i := range []string{"0", "1", "2"} {
-		s.Nodes = append(s.Nodes, Node{Name: "n" + i, Addr: "a" + i, Redis: &Redis{Follows: "a0", Linked: true, History: "h", Offset: 9, Keys: 1, Priority: 100}})
+		s.Nodes = append(s.Nodes, Node{Name: "n" + i, Addr: "a" + i, Redis: &Redis{Follows: "a0", Linked: true, History: "h", Offset: 9, Keys: 1, Priority: 100, Announced: true}})
 		s.Sentinels = append(s.Sentinels, Sentinel{Name: "s" + i, Addr: "p" + i, View: &View{
 			Master: "a0", Replicas: []string{"a1", "a2"}, Candidates: []string{"a1", "a2"},
 			Peers: filter([]string{"p0", "p1", "p2"}, func(p string) bool { return p != "p"+i }),
 		}})
 	}
-	s.Nodes[0].Follows = ""
+	s.Nodes[0].Follows, s.Nodes[0].Linked, s.Nodes[0].Followers = "", false, []string{"a1", "a2"}
 	return s
 }
 
@@ -118,6 +118,18 @@ func TestPlans(t *testing.T) {
 	remember := func(s *State, addr string) {
 		for _, sentinel := range s.Sentinels {
 			sentinel.Replicas = append(sentinel.Replicas, addr)
+		}
+	}
+	stepDown := func(s *State) {
+		s.Nodes[0].Follows, s.Nodes[0].Priority = "itself", 0
+		for _, n := range s.Nodes {
+			n.Linked = false
+		}
+	}
+	bootstrapped := func(s *State) {
+		s.Sentinels = nil
+		for _, n := range s.Nodes {
+			n.Follows, n.Priority, n.Hidden = "outside", 0, true
 		}
 	}
 	for _, tc := range []struct {
@@ -135,10 +147,22 @@ func TestPlans(t *testing.T) {
 		{"the next reset waits for the last", func(s *State) { remember(s, "dead"); s.Sentinels[0].View = &View{Master: "a0"} }, Monitoring, nil},
 		{"another group's pod is forgotten at once", func(s *State) { remember(s, "x"); s.Foreign = []string{"x"} }, Syncing,
 			[]Step{{Verb: Reset, Pod: "s0", Addr: "a0"}, {Verb: Reset, Pod: "s1", Addr: "a0"}, {Verb: Reset, Pod: "s2", Addr: "a0"}}},
-		{"an outside replica may stay", func(s *State) { remember(s, "x"); s.Nodes[0].Followers = []string{"x"} }, "", nil},
+		{"an outside replica may stay", func(s *State) { remember(s, "x"); s.Nodes[0].Followers = []string{"a1", "a2", "x"} }, "", nil},
 		{"replicas are updated first", func(s *State) { s.Nodes[0].Outdated, s.Nodes[1].Outdated = true, true }, Updating, []Step{{Verb: Replace, Pod: "n1"}}},
 		{"the master hands over last", func(s *State) { s.Nodes[0].Outdated = true }, Updating, []Step{{Verb: HandOver, Pod: "s0", Addr: "a0"}}},
 		{"an old version that cannot sync is replaced", func(s *State) { s.Nodes[1].Outdated, s.Nodes[1].Linked = true, false }, Syncing, []Step{{Verb: Replace, Pod: "n1"}}},
+		{"a handover that was cut off is finished", stepDown, FailingOver, []Step{{Verb: FailOver, Pod: "s0"}}},
+		{"a master that has stepped down with more writes than a replica is not left to Sentinel", func(s *State) { stepDown(s); s.Nodes[2].Offset-- }, NoMaster,
+			[]Step{{Verb: Forget, Pod: "s0"}, {Verb: Forget, Pod: "s1"}, {Verb: Forget, Pod: "s2"}}},
+		{"a replica that is listed at its address announces it with no break", func(s *State) { s.Nodes[1].Announced = false }, Syncing, []Step{{Verb: Announce, Pod: "n1"}}},
+		{"a replica that is listed at a proxy's address connects again", func(s *State) { s.Nodes[0].Followers[0] = "proxy" }, Syncing,
+			[]Step{{Verb: Announce, Pod: "n1", Reconnect: true}}},
+		{"a Sentinel that has not logged in is reset", func(s *State) { s.Sentinels[1].RefusedBy = []string{"a0"} }, Syncing, []Step{{Verb: Reset, Pod: "s1", Addr: "a0"}}},
+		{"a master that cannot save is left to Sentinel", func(s *State) { s.Sentinels[1].RefusedBy, s.Nodes[0].FailsPing = []string{"a0"}, true }, "", nil},
+		{"a node hides from an outside master's Sentinels", func(s *State) { bootstrapped(s); s.Bootstrap, s.Hide, s.Nodes[1].Hidden = "outside", true, false }, Syncing,
+			[]Step{{Verb: Announce, Pod: "n1", Hidden: true, Reconnect: true}}},
+		{"the end of a bootstrap promotes a node", bootstrapped, NoMaster, []Step{{Verb: Promote, Pod: "n0"}}},
+		{"it waits while other Sentinels watch", func(s *State) { bootstrapped(s); s.Nodes[2].Watched = true }, OtherSentinels, nil},
 		{"a fence left by a crash is lifted", func(s *State) { s.Nodes[0].Fenced = true }, Syncing, []Step{{Verb: Unfence, Pod: "n0"}}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

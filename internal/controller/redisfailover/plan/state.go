@@ -22,6 +22,8 @@ type State struct {
 	Priority int
 	// Bootstrap is the outside master, if there is one.
 	Bootstrap string
+	// Hide says that the outside master's Sentinels are not the group's, and must not find the nodes.
+	Hide bool
 	// LastMaster is the name of the node that was last seen as the master.
 	LastMaster string
 	// Overdue says that there has been no master for longer than two elections take.
@@ -33,7 +35,7 @@ type Node struct {
 	Name string
 	// Addr is empty unless its container runs.
 	Addr string
-	// Blank says that it has never run and has no claim, and so can hold no data.
+	// Blank says that it can hold none of the data: it has never run and has no claim, or the StatefulSet has yet to ask for it.
 	Blank bool
 	// Outdated says that the pod is not of the current template.
 	Outdated bool
@@ -56,8 +58,14 @@ type Redis struct {
 	Priority               int
 	// Followers are the addresses of its replicas, which may include other people's.
 	Followers []string
-	// Fenced says that a handover has made it refuse writes.
+	// Fenced says that a handover has left it with a setting by which it refuses writes.
 	Fenced bool
+	// Announced says that it tells its master its pod's IP address, and Hidden that it tells a port at which nothing listens.
+	Announced, Hidden bool
+	// FailsPing says that it answers a ping with an error, as when it cannot save.
+	FailsPing bool
+	// Watched says that a Sentinel is connected to it. It is known only in a group that has had no master.
+	Watched bool
 }
 
 // Sentinel is a Sentinel pod.
@@ -81,6 +89,8 @@ type View struct {
 	Replicas, Peers []string
 	// Candidates are the replicas that it might promote.
 	Candidates []string
+	// RefusedBy are the master and the replicas that answer its pings with errors.
+	RefusedBy []string
 }
 
 func (n Node) isMaster() bool { return n.Redis != nil && n.Follows == "" }

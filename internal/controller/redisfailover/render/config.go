@@ -25,10 +25,21 @@ func (c Config) Int(fallback int, names ...string) int {
 	return fallback
 }
 
+// Text returns the value of the last line with this name, or else fallback.
+func (c Config) Text(fallback, name string) string {
+	for _, line := range c {
+		if line.Name == name {
+			fallback = line.Value()
+		}
+	}
+	return fallback
+}
+
 // Settings that the operator changes as it works, each under its old and its new name.
 var (
 	Priority    = []string{"slave-priority", "replica-priority"}
 	MinReplicas = []string{"min-slaves-to-write", "min-replicas-to-write"}
+	MaxLag      = []string{"min-slaves-max-lag", "min-replicas-max-lag"}
 )
 
 // reserved maps the settings that would take control from the operator to the advice
@@ -82,6 +93,8 @@ func redisConfig(lines []string) (Config, error) {
 			return errors.New("would leave no replica to promote: give a priority of 1 or more")
 		case slices.Contains(MinReplicas, line.Name) && (err != nil || n < 0 || n > 100):
 			return errors.New("must give a number from 0 to 100")
+		case slices.Contains(MaxLag, line.Name) && (err != nil || n < 0):
+			return errors.New("must give a number of seconds")
 		case line.Name == "save" && len(strings.Fields(line.Value()))%2 != 0:
 			return errors.New("must give pairs of seconds and changes")
 		}
@@ -126,6 +139,8 @@ const IdentityPrefix = "redisfailover:"
 // group's, should one of those have come by the address of a pod that just died.
 func (g *Group) Identity() string { return IdentityPrefix + g.Namespace + "/" + g.Name }
 
+const configKey = "redis.conf"
+
 func (g *Group) redisConfigMap() *corev1.ConfigMap {
 	lines := []string{"dir /data", "protected-mode no", "tcp-keepalive 60", "repl-diskless-sync-delay 0", "syslog-ident " + g.Identity()}
 	for _, line := range g.RedisConfig {
@@ -141,7 +156,8 @@ func (g *Group) redisConfigMap() *corev1.ConfigMap {
 	}
 	lines = append(lines, "include /redis/pod.conf", "include /redis/auth.conf", "")
 	return &corev1.ConfigMap{ObjectMeta: g.meta(g.RedisName(), Redis), Data: map[string]string{
-		"redis.conf": strings.Join(lines, "\n"), "ready.sh": readyScript, "stop.sh": stopScript,
+		configKey: strings.Join(lines, "\n"), "persistence": g.RedisConfig.persistence(),
+		"data.sh": dataScript, "start.sh": startScript, "ready.sh": readyScript, "stop.sh": stopScript,
 	}}
 }
 
@@ -164,22 +180,4 @@ func (g *Group) podConfig() string {
 		text += Line{"rename-command", []string{rename.From, rename.To}}.String() + "\n"
 	}
 	return text
-}
-
-// Renames maps commands, in upper case, to the names that the spec gives them.
-func (g *Group) Renames() map[string]string { return renamesIn(g.podConfig()) }
-
-// RenamesOf is [Group.Renames] as it was when the pod was made.
-func RenamesOf(pod *corev1.Pod) map[string]string {
-	return renamesIn(pod.Annotations[podConfigAnnotation])
-}
-
-func renamesIn(config string) map[string]string {
-	renames := map[string]string{}
-	for text := range strings.SplitSeq(config, "\n") {
-		if line, _ := parseLine(text); line.Name == "rename-command" && len(line.Args) == 2 {
-			renames[strings.ToUpper(line.Args[0])] = line.Args[1]
-		}
-	}
-	return renames
 }

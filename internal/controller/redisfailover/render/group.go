@@ -1,7 +1,7 @@
 // Package render turns a RedisFailover into its children. It reads and writes nothing.
 //
-// Names, labels and pod templates are a stored format: a change to a template
-// restarts every user's pods when the operator is upgraded.
+// Names, labels and pod templates are a stored format. A change to a template needs
+// a function in versions.go that undoes it, or an upgrade would restart every user's pods.
 package render
 
 import (
@@ -11,7 +11,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,6 +24,8 @@ const (
 	Controller = "redisfailover"
 
 	NameLabel   = "app.kubernetes.io/name"
+	PartOfLabel = "app.kubernetes.io/part-of"
+	PartOf      = "redis-failover"
 	RoleLabel   = "redisfailovers-role"
 	RoleMaster  = "master"
 	RoleReplica = "slave"
@@ -43,12 +44,15 @@ type Group struct {
 	// RedisConfig and SentinelConfig hold the defaults, then the custom lines.
 	RedisConfig, SentinelConfig Config
 
+	// Risks says how settings that are honoured can lose data.
+	Risks []string
+
 	labels map[string]string
 }
 
 // New reads a RedisFailover. With an error it also returns the group without the
-// lines at fault, so that a typing mistake does not stop the healing.
-func New(rf *v1.RedisFailover) (*Group, error) {
+// settings at fault, so that a typing mistake does not stop the healing.
+func New(rf *v1.RedisFailover, running Running) (*Group, error) {
 	g := &Group{RedisFailover: rf.DeepCopy()}
 	spec := &g.Spec
 	for _, pods := range []*v1.PodSettings{&spec.Redis.PodSettings, &spec.Sentinel.PodSettings} {
@@ -62,10 +66,10 @@ func New(rf *v1.RedisFailover) (*Group, error) {
 	g.RedisConfig, redisErr = redisConfig(spec.Redis.CustomConfig)
 	g.SentinelConfig, sentinelErr = sentinelConfig(spec.Sentinel)
 	g.labels, labelErr = inheritedLabels(rf)
-	return g, errors.Join(redisErr, sentinelErr, labelErr, checkRenames(spec.Redis.CustomCommandRenames))
+	return g, errors.Join(redisErr, sentinelErr, labelErr, g.guardConfig(running), g.guardRenames(running))
 }
 
-// Children returns all children but the Secret and the StatefulSet, which depend on more than the spec.
+// Children returns all children but the Secret and the workloads, which depend on more than the spec.
 func (g *Group) Children() []client.Object {
 	children := append(g.redisServices(), g.redisConfigMap())
 	if !g.Spec.Redis.DisablePodDisruptionBudget {
@@ -74,7 +78,7 @@ func (g *Group) Children() []client.Object {
 	if g.Sentinels() == 0 {
 		return children
 	}
-	children = append(children, g.sentinelService(), g.sentinelConfigMap(), g.deployment())
+	children = append(children, g.sentinelService(), g.sentinelConfigMap())
 	if !g.Spec.Sentinel.DisablePodDisruptionBudget {
 		children = append(children, g.budget(g.SentinelName(), Sentinel))
 	}
@@ -95,8 +99,17 @@ func (g *Group) Sentinels() int32 {
 	return g.Spec.Sentinel.Replicas
 }
 
+// WithSentinels returns the group as it is while this many Sentinels run, whatever the spec asks.
+func (g *Group) WithSentinels(count int32) *Group {
+	scaled := *g
+	scaled.RedisFailover = g.DeepCopy()
+	scaled.Spec.Sentinel.Replicas = count
+	scaled.SentinelConfig, _ = sentinelConfig(scaled.Spec.Sentinel) // New has reported the error.
+	return &scaled
+}
+
 func (g *Group) selector(component string) map[string]string {
-	return map[string]string{NameLabel: g.Name, "app.kubernetes.io/component": component, "app.kubernetes.io/part-of": "redis-failover"}
+	return map[string]string{NameLabel: g.Name, "app.kubernetes.io/component": component, PartOfLabel: PartOf}
 }
 
 func (g *Group) meta(name, component string) metav1.ObjectMeta {
@@ -122,19 +135,6 @@ func inheritedLabels(rf *v1.RedisFailover) (map[string]string, error) {
 		return bookkeeping.MatchString(key) || allowed != nil && !slices.ContainsFunc(allowed, func(p *regexp.Regexp) bool { return p.MatchString(key) })
 	})
 	return labels, nil
-}
-
-func checkRenames(renames []v1.RedisCommandRename) error {
-	seen := map[string]bool{}
-	for i, rename := range renames {
-		for _, name := range []string{rename.From, rename.To} {
-			if name = strings.ToLower(name); seen[name] {
-				return fmt.Errorf("spec.redis.customCommandRenames[%d] uses a name a second time, so Redis would not start: use each once", i)
-			}
-			seen[name] = name != ""
-		}
-	}
-	return nil
 }
 
 // merge returns a new map, in which later entries win.

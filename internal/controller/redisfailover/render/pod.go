@@ -18,6 +18,26 @@ const (
 	defaultExporterImage = "quay.io/oliver006/redis_exporter:v1.43.0"
 )
 
+// source is the part of the spec that describes one component's pods.
+type source struct {
+	v1.PodSettings
+	component string
+	// configCopy is the securityContext of Sentinel's init container.
+	configCopy *corev1.SecurityContext
+}
+
+// ownContainers maps the containers that the operator adds to a pod to the securityContext that the spec has for each.
+func (s source) ownContainers(pod *corev1.PodSpec) map[*corev1.Container]*corev1.SecurityContext {
+	own := map[*corev1.Container]*corev1.SecurityContext{&pod.Containers[0]: s.ContainerSecurityContext}
+	if s.Exporter.Enabled {
+		own[&pod.Containers[1]] = s.Exporter.ContainerSecurityContext
+	}
+	if s.component == Sentinel {
+		own[&pod.InitContainers[0]] = s.configCopy
+	}
+	return own
+}
+
 // pod lays the user's settings over a component's main container and volumes.
 func (g *Group) pod(s v1.PodSettings, main corev1.Container, volumes ...corev1.Volume) corev1.PodTemplateSpec {
 	component := main.Name
@@ -68,13 +88,10 @@ func addExporter(pod *corev1.PodSpec, e v1.Exporter, name string, port int32, en
 	if !e.Enabled {
 		return
 	}
-	alias := corev1.EnvVar{Name: "REDIS_ALIAS", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}}
-	env = slices.DeleteFunc(append([]corev1.EnvVar{alias}, env...), func(ours corev1.EnvVar) bool {
-		return slices.ContainsFunc(e.Env, func(theirs corev1.EnvVar) bool { return theirs.Name == ours.Name })
-	})
+	env = append([]corev1.EnvVar{fieldVariable("REDIS_ALIAS", "metadata.name")}, env...)
 	pod.Containers = slices.Insert(pod.Containers, 1, corev1.Container{
 		Name: name, Image: cmp.Or(e.Image, defaultExporterImage), ImagePullPolicy: e.ImagePullPolicy,
-		Args: e.Args, Env: append(env, e.Env...), Ports: containerPort("metrics", port),
+		Args: e.Args, Env: withDefaults(e.Env, env), Ports: containerPort("metrics", port),
 		SecurityContext: readOnly(e.ContainerSecurityContext),
 		Resources: ptr.Deref(e.Resources, corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("50Mi")},
@@ -83,38 +100,15 @@ func addExporter(pod *corev1.PodSpec, e v1.Exporter, name string, port int32, en
 	})
 }
 
-func podSecurity(given *corev1.PodSecurityContext) *corev1.PodSecurityContext {
-	id := new(int64(1000))
-	c := cmp.Or(given.DeepCopy(), &corev1.PodSecurityContext{RunAsUser: id, RunAsGroup: id, FSGroup: id})
-	c.RunAsNonRoot = cmp.Or(c.RunAsNonRoot, new(ptr.Deref(c.RunAsUser, 1) != 0))
-	c.SeccompProfile = cmp.Or(c.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
-	return c
+// withDefaults returns the given variables after the defaults that they do not replace, so that they can refer to those.
+func withDefaults(given, defaults []corev1.EnvVar) []corev1.EnvVar {
+	return append(slices.DeleteFunc(slices.Clone(defaults), func(ours corev1.EnvVar) bool {
+		return slices.ContainsFunc(given, func(theirs corev1.EnvVar) bool { return theirs.Name == ours.Name })
+	}), given...)
 }
 
-// restricted fills in what the Pod Security level of that name asks, unless the user wants root or privileges.
-func restricted(given *corev1.SecurityContext) *corev1.SecurityContext {
-	c := cmp.Or(given.DeepCopy(), &corev1.SecurityContext{})
-	if ptr.Deref(c.RunAsUser, 1) == 0 {
-		c.RunAsNonRoot = cmp.Or(c.RunAsNonRoot, new(false))
-	} else if !ptr.Deref(c.Privileged, false) {
-		c.AllowPrivilegeEscalation = cmp.Or(c.AllowPrivilegeEscalation, new(false))
-		c.Capabilities = cmp.Or(c.Capabilities, &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}})
-	}
-	return c
-}
-
-func readOnly(given *corev1.SecurityContext) *corev1.SecurityContext {
-	c := restricted(given)
-	c.ReadOnlyRootFilesystem = cmp.Or(c.ReadOnlyRootFilesystem, new(true))
-	return c
-}
-
-func confined(containers []corev1.Container) []corev1.Container {
-	containers = slices.Clone(containers)
-	for i := range containers {
-		containers[i].SecurityContext = restricted(containers[i].SecurityContext)
-	}
-	return containers
+func fieldVariable(name, path string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: path}}}
 }
 
 func probe(period, failures int32, command ...string) *corev1.Probe {

@@ -1,5 +1,7 @@
 # Succeeds if this Redis is the master, or holds a recent copy of the master's data.
-info=$(echo 'INFO replication' | cat /redis/login - | redis-cli -p "$REDIS_PORT" 2>&1 | tr -d '\r')
+. /redis/data.sh
+info=$(ask_info)
+note_aof "$info"
 case $info in
   *role:master* | *master_link_status:up*) exit 0 ;;
   # The operator has changed the password, and the kubelet has yet to update the file.

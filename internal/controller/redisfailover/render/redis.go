@@ -4,11 +4,14 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
 
 var (
@@ -16,28 +19,43 @@ var (
 	readyScript string
 	//go:embed stop.sh
 	stopScript string
+	//go:embed start.sh
+	startScript string
+	//go:embed data.sh
+	dataScript string
+
+	startCommand = []string{"sh", "/redis/start.sh"}
 )
 
-const dataVolume = "redis-data"
+const (
+	dataVolume = "redis-data"
+	// startVolume takes the settings that start.sh writes.
+	startVolume        = "settle-start"
+	includeStartConfig = "include /redis-start/start.conf\n"
+
+	userVariable       = "REDIS_USER"
+	addressVariable    = "SETTLE_POD_IP"
+	passwordAnnotation = "settle.dev/password-changed"
+)
 
 // StatefulSet runs this many Redis, which is more than the spec says while the master is moving.
-func (g *Group) StatefulSet(replicas int32, passwords Passwords) *appsv1.StatefulSet {
+// stored is its stamp, or nil if it is new.
+func (g *Group) StatefulSet(replicas int32, passwords Passwords, stored *renderer.Stamp) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{ObjectMeta: g.meta(g.RedisName(), Redis), Spec: appsv1.StatefulSetSpec{
 		Replicas: &replicas, ServiceName: g.RedisName(), Selector: &metav1.LabelSelector{MatchLabels: g.selector(Redis)},
 		// No pod is ready before there is a master, and choosing one takes all of them.
 		PodManagementPolicy: appsv1.ParallelPodManagement,
 		// Only the operator knows which pod can go next.
 		UpdateStrategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
-		Template:       g.redisPod(passwords),
 	}}
+	from := source{PodSettings: g.Spec.Redis.PodSettings, component: Redis}
+	set.Spec.Template, set.Annotations = stamped(stored, from, g.redisPod(from, passwords))
 	if claim := g.Claim(); claim != nil {
-		policy := &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
-			WhenDeleted: appsv1.DeletePersistentVolumeClaimRetentionPolicyType, WhenScaled: appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
+		set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*claim}
+		// The operator deletes the claims itself. This policy would follow the last spec that was valid, and not the newest.
+		set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
+			WhenDeleted: appsv1.RetainPersistentVolumeClaimRetentionPolicyType, WhenScaled: appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
 		}
-		if g.Spec.Redis.Storage.KeepAfterDeletion {
-			policy.WhenDeleted = appsv1.RetainPersistentVolumeClaimRetentionPolicyType
-		}
-		set.Spec.VolumeClaimTemplates, set.Spec.PersistentVolumeClaimRetentionPolicy = []corev1.PersistentVolumeClaim{*claim}, policy
 	}
 	return set
 }
@@ -55,23 +73,28 @@ func (g *Group) Claim() *corev1.PersistentVolumeClaim {
 	}
 }
 
-func (g *Group) redisPod(passwords Passwords) corev1.PodTemplateSpec {
+func (g *Group) redisPod(s source, passwords Passwords) corev1.PodTemplateSpec {
 	redis := g.Spec.Redis
 	port, grace := fmt.Sprint(redis.Port), cmp.Or(redis.TerminationGracePeriod, 30)
 	env := []corev1.EnvVar{
 		{Name: "REDIS_ADDR", Value: "redis://127.0.0.1:" + port},
 		{Name: "REDIS_PORT", Value: port},
+		{Name: userVariable, Value: "default"},
 		{Name: "REDIS_PASSWORD", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: reference(g.SecretName()), Key: "password"}}},
 	}
-	volumes, data := []corev1.Volume{g.redisFiles()}, dataVolume
+	volumes := []corev1.Volume{g.redisFiles(), {Name: startVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
+	data := dataVolume
 	if claim := g.Claim(); claim != nil {
 		data = claim.Name
 	} else {
 		volumes = append(volumes, corev1.Volume{Name: data, VolumeSource: corev1.VolumeSource{EmptyDir: cmp.Or(redis.Storage.EmptyDir, &corev1.EmptyDirVolumeSource{})}})
 	}
 	main := corev1.Container{
-		Name: Redis, Command: []string{"redis-server", "/redis/redis.conf"}, Env: env, Ports: containerPort(Redis, redis.Port),
-		VolumeMounts:   []corev1.VolumeMount{{Name: "redis-config", MountPath: "/redis"}, {Name: data, MountPath: "/data"}},
+		Name: Redis, Command: []string{"redis-server", "/redis/redis.conf"}, Ports: containerPort(Redis, redis.Port),
+		Env: append(slices.Clone(env), fieldVariable(addressVariable, "status.podIP")),
+		VolumeMounts: []corev1.VolumeMount{
+			{Name: "redis-config", MountPath: "/redis"}, {Name: startVolume, MountPath: "/redis-start"}, {Name: data, MountPath: "/data"},
+		},
 		LivenessProbe:  answers(port),
 		ReadinessProbe: probe(3, 2, "sh", "/redis/ready.sh"),
 		Lifecycle:      &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: []string{"sh", "/redis/stop.sh", fmt.Sprint(grace)}}}},
@@ -83,14 +106,29 @@ func (g *Group) redisPod(passwords Passwords) corev1.PodTemplateSpec {
 
 	pod := g.pod(redis.PodSettings, main, volumes...)
 	pod.Labels[RoleLabel] = RoleReplica
-	pod.Annotations[podConfigAnnotation] = g.podConfig()
+	pod.Annotations[podConfigAnnotation] = g.podConfig() + includeStartConfig
 	pod.Spec.TerminationGracePeriodSeconds = &grace
+	pod.Spec.Containers[0].Command = slices.Concat(startCommand, pod.Spec.Containers[0].Command)
+	for _, others := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers[1:]} {
+		for i := range others {
+			others[i].Env = withDefaults(others[i].Env, env)
+		}
+	}
 	addExporter(&pod.Spec, redis.Exporter, "redis-exporter", redisExporterPort, env...)
+	addDefaultUser(&pod.Spec, s)
 	// These go on using REDIS_PASSWORD, which only a restart can change.
-	if (redis.Exporter.Enabled || redis.CustomLivenessProbe != nil || redis.CustomReadinessProbe != nil) && !passwords.Changed.IsZero() {
-		pod.Annotations["settle.dev/password-changed"] = passwords.Changed.Format(time.RFC3339)
+	if (s.hasExporterOrProbe() || s.hasSidecar()) && !passwords.Changed.IsZero() {
+		pod.Annotations[passwordAnnotation] = passwords.Changed.Format(time.RFC3339)
 	}
 	return pod
+}
+
+func (s source) hasExporterOrProbe() bool {
+	return s.Exporter.Enabled || s.CustomLivenessProbe != nil || s.CustomReadinessProbe != nil
+}
+
+func (s source) hasSidecar() bool {
+	return len(s.ExtraContainers) > 0 || slices.ContainsFunc(s.InitContainers, func(c corev1.Container) bool { return c.RestartPolicy != nil })
 }
 
 // redisFiles is read-only, so the CONFIG REWRITE that Sentinel sends cannot make a Redis start as a master.

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
@@ -56,6 +58,14 @@ func (g *Group) Accepted(p Passwords, now time.Time) []string {
 		return []string{p.Current, p.Former[0]}
 	}
 	return []string{p.Current}
+}
+
+// Alias returns a second password that stands for this one, for the Sentinels. It is one plain word, since they
+// write it to their file with no quotes, and it does not give away the user's password if they log it.
+func (g *Group) Alias(password string) string {
+	mac := hmac.New(sha256.New, []byte(password))
+	mac.Write([]byte(g.Identity()))
+	return fmt.Sprintf("%x", mac.Sum(nil))
 }
 
 // SecretName is the name of the group's own Secret.

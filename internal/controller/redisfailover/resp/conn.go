@@ -3,6 +3,7 @@
 package resp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/settle-k8s/settle"
 )
 
 // timeout bounds a command whose context does not end sooner.
@@ -26,6 +30,7 @@ func init() { logging.Disable() }
 type conn struct {
 	client  *redis.Client
 	socket  net.Conn
+	addr    string
 	renames map[string]string
 }
 
@@ -34,11 +39,15 @@ func dial(ctx context.Context, addr string, renames map[string]string) (conn, er
 	if err != nil {
 		return conn{}, err
 	}
-	return conn{socket: socket, renames: renames, client: redis.NewClient(&redis.Options{
+	return newConn(socket, addr, renames), nil
+}
+
+func newConn(socket net.Conn, addr string, renames map[string]string) conn {
+	return conn{socket: socket, addr: addr, renames: renames, client: redis.NewClient(&redis.Options{
 		Addr: addr, Dialer: func(context.Context, string, string) (net.Conn, error) { return socket, nil },
 		Protocol: 2, PoolSize: 1, MaxRetries: -1, ReadTimeout: timeout, ContextTimeoutEnabled: true, DisableIdentity: true,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-	})}, nil
+	})}
 }
 
 // Close ends the connection.
@@ -47,14 +56,42 @@ func (c conn) Close() {
 }
 
 func (c conn) do(ctx context.Context, command string, args ...string) *redis.Cmd {
-	if renamed := c.renames[command]; renamed != "" {
-		command = renamed
+	cmd := redis.NewCmd(ctx, c.words(command, args)...)
+	_ = c.send(ctx, cmd) // The command holds its error.
+	return cmd
+}
+
+// doTogether sends the commands in one write. The server runs them with no other client's command and no timer in
+// between, and it runs all of them even if the operator is killed. It returns the first error.
+func (c conn) doTogether(ctx context.Context, commands ...[]string) error {
+	var cmds []redis.Cmder
+	for _, command := range commands {
+		cmds = append(cmds, redis.NewCmd(ctx, c.words(command[0], command[1:])...))
 	}
-	words := []any{command}
+	return c.send(ctx, cmds...)
+}
+
+// send sends nothing once the operator's lease has run out, since its successor may be at work on the same servers.
+func (c conn) send(ctx context.Context, cmds ...redis.Cmder) error {
+	err := settle.CheckLease(ctx)
+	if err == nil {
+		pipeline := c.client.Pipeline()
+		if err = pipeline.BatchProcess(ctx, cmds...); err == nil {
+			_, err = pipeline.Exec(ctx)
+		}
+	}
+	if err != nil && cmds[0].Err() == nil {
+		cmds[0].SetErr(err)
+	}
+	return err
+}
+
+func (c conn) words(command string, args []string) []any {
+	words := []any{cmp.Or(c.renames[command], command)}
 	for _, arg := range args {
 		words = append(words, arg)
 	}
-	return c.client.Do(ctx, words...)
+	return words
 }
 
 // Refused reports whether err is the server's answer, and not a failure to get one.
@@ -83,6 +120,12 @@ type fields map[string]string
 func (f fields) int(name string) int64 {
 	n, _ := strconv.ParseInt(f[name], 10, 64)
 	return n
+}
+
+// since reports whether the reply to INFO is from this version of Redis or a later one. Valkey calls itself 7.2.
+func (f fields) since(first string) bool {
+	v, err := version.ParseGeneric(f["redis_version"])
+	return err == nil && v.AtLeast(version.MustParseGeneric(first))
 }
 
 func (c conn) info(ctx context.Context, section ...string) (fields, error) {

@@ -14,14 +14,26 @@ import (
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
 )
 
-// fence is a min-slaves-to-write that no group can meet. Unlike CLIENT PAUSE it
-// works on every version, and does not hold up Sentinel's pings.
-const fence = "1000000"
+// hiddenPort is what a replica announces to an outside master. Nothing listens there, so that master's Sentinels cannot reach it.
+const hiddenPort = "1"
 
-var follower = regexp.MustCompile(`^ip=([^,]+),port=(\d+),`)
+var (
+	follower = regexp.MustCompile(`^ip=([^,]+),port=(\d+),`)
+	// A Sentinel pings every second, so a connection that has been idle for longer is that of a dead one.
+	sentinelClient = regexp.MustCompile(` name=sentinel-\w+-cmd .*\bidle=[0-3] `)
+)
 
 // Redis is a connection to a Redis server.
-type Redis struct{ conn }
+type Redis struct {
+	conn
+	canPause, hasACLs bool
+}
+
+// CanPause reports whether the server, when it was observed, could hold back writes alone.
+func (r *Redis) CanPause() bool { return r.canPause }
+
+// HasACLs reports whether the server, when it was observed, could take several passwords.
+func (r *Redis) HasACLs() bool { return r.hasACLs }
 
 // DialRedis connects and, if the server asks for a password, tries each in turn.
 // renames maps commands, in upper case, to this server's names for them.
@@ -43,7 +55,7 @@ func DialRedis(ctx context.Context, addr string, passwords []string, renames map
 		c.Close()
 		return nil, err
 	}
-	return &Redis{c}, nil
+	return &Redis{conn: c}, nil
 }
 
 // Observe returns the server's state, and the ID that it has until it restarts.
@@ -55,13 +67,20 @@ func (r *Redis) Observe(ctx context.Context) (state *plan.Redis, runID string, e
 	if info["loading"] == "1" {
 		return nil, "", errors.New("it is loading its data")
 	}
-	minReplicas, err := r.Get(ctx, "min-slaves-to-write")
+	reply, err := r.do(ctx, "CONFIG", "GET", "*slave*").Result()
 	if err != nil {
-		return nil, "", err
+		return nil, "", discreet("CONFIG GET", err)
 	}
+	config, pingErr, aclErr := record(reply), r.do(ctx, "PING").Err(), r.do(ctx, "ACL", "WHOAMI").Err()
+	if aclErr != nil && !Refused(aclErr) {
+		return nil, "", aclErr
+	}
+	r.canPause, r.hasACLs = info.since("6.2"), aclErr == nil
+	host, _, _ := net.SplitHostPort(r.addr)
 	state = &plan.Redis{
-		Linked: info["master_link_status"] == "up", Priority: int(info.int("slave_priority")), Fenced: minReplicas == fence,
+		Linked: info["master_link_status"] == "up", Priority: int(info.int("slave_priority")), Fenced: config["min-slaves-to-write"] == fence,
 		History: info["master_replid"], ParentHistory: info["master_replid2"], Offset: info.int("master_repl_offset"),
+		Announced: config["slave-announce-ip"] == host, Hidden: config["slave-announce-port"] == hiddenPort, FailsPing: pingErr != nil,
 	}
 	if info["role"] != "master" {
 		state.Follows = net.JoinHostPort(info["master_host"], info["master_port"])
@@ -75,6 +94,12 @@ func (r *Redis) Observe(ctx context.Context) (state *plan.Redis, runID string, e
 		}
 	}
 	return state, info["run_id"], nil
+}
+
+// Watched reports whether any Sentinel is connected to the server.
+func (r *Redis) Watched(ctx context.Context) (bool, error) {
+	clients, err := r.do(ctx, "CLIENT", "LIST").Text()
+	return sentinelClient.MatchString(clients), discreet("CLIENT LIST", err)
 }
 
 // Get returns a setting's value.
@@ -124,12 +149,28 @@ func (r *Redis) SetPasswords(ctx context.Context, passwords []string) error {
 // Promote makes the server a master.
 func (r *Redis) Promote(ctx context.Context) error { return r.do(ctx, "SLAVEOF", "NO", "ONE").Err() }
 
+// Announce has the server tell its master the address at which it was dialled. Behind a proxy or a masquerading network,
+// the master would otherwise give the Sentinels another. A hidden server tells a port at which it cannot be reached.
+// The master hears of it only when the server next connects, which is at once with reconnect.
+func (r *Redis) Announce(ctx context.Context, hidden, reconnect bool) error {
+	host, _, _ := net.SplitHostPort(r.addr)
+	port := "0" // This stands for the port at which it listens.
+	if hidden {
+		port = hiddenPort
+	}
+	commands := [][]string{{"CONFIG", "SET", "slave-announce-ip", host}, {"CONFIG", "SET", "slave-announce-port", port}}
+	if reconnect {
+		commands = append(commands, []string{"CLIENT", "KILL", "TYPE", "master"})
+	}
+	return r.doTogether(ctx, commands...)
+}
+
 // Follow makes the server a replica that Sentinel may not promote yet, and
 // disconnects its clients, so that they look for the master again.
-func (r *Redis) Follow(ctx context.Context, master string) error {
+func (r *Redis) Follow(ctx context.Context, master string, hidden bool) error {
 	host, port, err := net.SplitHostPort(master)
 	if err == nil {
-		err = r.Prioritize(ctx, 0)
+		err = errors.Join(r.Prioritize(ctx, 0), r.Announce(ctx, hidden, false))
 	}
 	if err == nil {
 		err = r.do(ctx, "SLAVEOF", host, port).Err()
@@ -143,12 +184,4 @@ func (r *Redis) Follow(ctx context.Context, master string) error {
 // Prioritize sets the priority by which Sentinel picks a replica. It never picks 0.
 func (r *Redis) Prioritize(ctx context.Context, priority int) error {
 	return r.Set(ctx, "slave-priority", strconv.Itoa(priority))
-}
-
-// Fence has a master refuse all writes.
-func (r *Redis) Fence(ctx context.Context) error { return r.Set(ctx, "min-slaves-to-write", fence) }
-
-// Unfence has it take writes again, as long as it has this many replicas.
-func (r *Redis) Unfence(ctx context.Context, minReplicas int) error {
-	return r.Set(ctx, "min-slaves-to-write", strconv.Itoa(minReplicas))
 }

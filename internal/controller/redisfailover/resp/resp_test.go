@@ -1,20 +1,18 @@
 package resp
 
 import (
-	"context"
 	"fmt"
 	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/settle-k8s/settle/internal/needs"
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/redistest"
 )
 
 func must(t *testing.T, err error) {
@@ -22,32 +20,6 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	if wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) { return done(), nil }) != nil {
-		t.Fatalf("waiting for %s", what)
-	}
-}
-
-// serve runs redis-server on loopback, and returns its address.
-func serve(t *testing.T, config string, args ...string) string {
-	program, dir := needs.Program(t, "redis-server"), t.TempDir()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	addr, file := free.Addr().(*net.TCPAddr), filepath.Join(dir, "redis.conf")
-	must(t, os.WriteFile(file, fmt.Appendf(nil, "bind 127.0.0.1\nport %d\nlogfile log\n%s\n", addr.Port, config), 0o600))
-	must(t, free.Close())
-	cmd := exec.CommandContext(t.Context(), program, append([]string{file}, args...)...)
-	cmd.Dir = dir
-	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() })
-	await(t, "the server to listen", func() bool {
-		c, err := net.Dial("tcp", addr.String())
-		return err == nil && c.Close() == nil
-	})
-	return addr.String()
 }
 
 func connect(t *testing.T, addr string, renames map[string]string, passwords ...string) *Redis {
@@ -58,43 +30,89 @@ func connect(t *testing.T, addr string, renames map[string]string, passwords ...
 	return r
 }
 
-func TestAFencedMasterHandsOverThroughRenamedCommands(t *testing.T) {
-	t.Parallel()
-	const config = "repl-diskless-sync-delay 0\nrequirepass pw\nmasterauth pw\nrename-command config c2\nrename-command slaveof s2"
-	ctx, renames := t.Context(), map[string]string{"CONFIG": "c2", "SLAVEOF": "s2"}
-	first, second, sentinelAddr := serve(t, config), serve(t, config), serve(t, "", "--sentinel")
-	master, replica := connect(t, first, renames, "wrong", "pw"), connect(t, second, renames, "pw")
-	must(t, master.do(ctx, "SET", "key", "value").Err())
-	must(t, replica.Follow(ctx, first))
-	await(t, "the copy, at priority 0", func() bool {
-		r, _, err := replica.Observe(ctx)
-		return err == nil && r.Linked && r.Follows == first && r.Keys == 1 && r.Priority == 0
-	})
-	must(t, replica.Prioritize(ctx, 100))
-
-	sentinel, err := DialSentinel(ctx, sentinelAddr)
+func observe(t *testing.T, r *Redis) *plan.Redis {
+	t.Helper()
+	state, _, err := r.Observe(t.Context())
 	must(t, err)
-	defer sentinel.Close()
-	must(t, sentinel.Monitor(ctx, first, 1))
-	must(t, sentinel.SetPassword(ctx, "pw"))
-	must(t, sentinel.SetRenames(ctx, renames))
-	must(t, master.Fence(ctx))
-	if m, _, err := master.Observe(ctx); err != nil || !m.Fenced || !slices.Equal(m.Followers, []string{second}) || master.do(ctx, "SET", "key", "lost").Err() == nil {
-		t.Fatalf("the fenced master takes writes, or is %+v: %v", m, err)
+	return state
+}
+
+func TestAMasterHandsOverThroughRenamedCommands(t *testing.T) {
+	redistest.OnEachVersion(t, func(t *testing.T, program string) {
+		const config = "repl-diskless-sync-delay 0\nrequirepass pw\nmasterauth pw\nrename-command config c2\nrename-command slaveof s2\nrename-command client c3"
+		ctx, renames := t.Context(), map[string]string{"CONFIG": "c2", "SLAVEOF": "s2", "CLIENT": "c3"}
+		master, replica := connect(t, redistest.Serve(t, program, config), renames, "wrong", "pw"), connect(t, redistest.Serve(t, program, config), renames, "pw")
+		must(t, master.do(ctx, "SET", "key", "value").Err())
+		must(t, replica.Follow(ctx, master.addr, false))
+		redistest.Await(t, "the copy, at priority 0", func() bool {
+			r, _, err := replica.Observe(ctx)
+			return err == nil && r.Linked && r.Follows == master.addr && r.Keys == 1 && r.Priority == 0
+		})
+		must(t, replica.Prioritize(ctx, 100))
+
+		sentinel := watch(t, program, master.addr, "pw")
+		must(t, sentinel.SetRenames(ctx, renames))
+		redistest.Await(t, "a candidate", func() bool { return slices.Equal(view(t, sentinel).Candidates, []string{replica.addr}) })
+		pair{t, master, replica}.stepDown(WriteLimits{})
+		if m := observe(t, master); master.do(ctx, "SET", "key", "lost").Err() == nil || m.Priority != 0 || !master.CanPause() || !master.HasACLs() {
+			t.Fatalf("the master takes writes, or is %+v", m)
+		}
+		must(t, sentinel.FailOver(ctx))
+		redistest.Await(t, "the new master", func() bool {
+			v := view(t, sentinel)
+			return v.Master == replica.addr && v.Epoch > 0 && !v.Busy
+		})
+		must(t, sentinel.Forget(ctx))
+		if v := view(t, sentinel); v.Master != "" {
+			t.Errorf("after Forget: %+v", v)
+		}
+	})
+}
+
+func TestAMasterListsAReplicaAtTheAddressThatItAnnounces(t *testing.T) {
+	redistest.OnEachVersion(t, func(t *testing.T, program string) {
+		master := connect(t, redistest.Serve(t, program, "repl-diskless-sync-delay 0"), nil)
+		replica := connect(t, redistest.Serve(t, program, "slaveof "+strings.Replace(master.addr, ":", " ", 1)), nil)
+		listedAt := func(addr string) {
+			t.Helper()
+			redistest.Await(t, "the replica at "+addr, func() bool { return slices.Equal(observe(t, master).Followers, []string{addr}) })
+		}
+		listedAt(replica.addr)
+		pair{t, master, replica}.awaitLink()
+
+		// The operator knows it by another address than the one that the master sees.
+		_, port, _ := net.SplitHostPort(replica.addr)
+		replica.addr = "127.0.0.2:" + port
+		for _, hidden := range []bool{false, true, false} {
+			must(t, replica.Announce(t.Context(), hidden, true))
+			listedAt(map[bool]string{false: replica.addr, true: "127.0.0.2:1"}[hidden])
+			pair{t, master, replica}.awaitLink()
+			if r := observe(t, replica); !r.Announced || r.Hidden != hidden {
+				t.Errorf("with hidden %t, the replica is %+v", hidden, r)
+			}
+		}
+	})
+}
+
+func TestNothingIsSentWithoutTheLease(t *testing.T) {
+	t.Parallel()
+	options := manager.Options{LeaderElection: true}
+	settle.GuardLease(&rest.Config{}, &options)
+	leaseless, r, s := options.BaseContext(), connect(t, serve(t, ""), nil), newSentinel(t, redistest.Recent)
+	for name, err := range map[string]error{
+		"Follow": r.Follow(leaseless, s.addr, false), "Announce": r.Announce(leaseless, true, true), "Set": r.Set(leaseless, "slave-priority", "1"),
+		"StepDown": r.StepDown(leaseless, nil, WriteLimits{}), "Monitor": s.Monitor(leaseless, r.addr, 1, "pw"),
+	} {
+		if !strings.Contains(fmt.Sprint(err), "lease") || Refused(err) {
+			t.Errorf("%s gives %v", name, err)
+		}
 	}
-	await(t, "a failover to start", func() bool {
-		view, _, err := sentinel.Observe(ctx)
-		return err == nil && slices.Equal(view.Candidates, []string{second}) && sentinel.FailOver(ctx) == nil
-	})
-	await(t, "the new master", func() bool {
-		view, _, err := sentinel.Observe(ctx)
-		return err == nil && view.Master == second && view.Epoch > 0 && !view.Busy
-	})
-	must(t, sentinel.Forget(ctx))
-	if view, _, err := sentinel.Observe(ctx); err != nil || view.Master != "" {
-		t.Errorf("after Forget: %+v, %v", view, err)
+	if state := observe(t, r); state.Follows != "" || state.Hidden || view(t, s).Master != "" {
+		t.Errorf("a command has arrived: %+v", state)
 	}
 }
+
+func serve(t *testing.T, config string) string { return redistest.Serve(t, redistest.Recent, config) }
 
 func TestPasswordsChangeWithAndWithoutACLs(t *testing.T) {
 	t.Parallel()

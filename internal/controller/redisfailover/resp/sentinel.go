@@ -11,12 +11,19 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
+	"github.com/settle-k8s/settle/internal/controller/redisfailover/render"
 )
 
 const masterName = "mymaster"
 
 // Sentinel is a connection to a Sentinel.
-type Sentinel struct{ conn }
+type Sentinel struct {
+	conn
+	hidesPassword bool
+}
+
+// HidesPassword reports whether the Sentinel, when it was observed, kept a password that it is given out of its log and its events.
+func (s *Sentinel) HidesPassword() bool { return s.hidesPassword }
 
 // DialSentinel connects. Sentinel takes no password.
 func DialSentinel(ctx context.Context, addr string) (*Sentinel, error) {
@@ -24,7 +31,7 @@ func DialSentinel(ctx context.Context, addr string) (*Sentinel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sentinel{c}, nil
+	return &Sentinel{conn: c}, nil
 }
 
 func (s *Sentinel) ask(ctx context.Context, subcommand string, args ...string) *redis.Cmd {
@@ -37,6 +44,7 @@ func (s *Sentinel) Observe(ctx context.Context) (view *plan.View, runID string, 
 	if err != nil {
 		return nil, "", err
 	}
+	s.hidesPassword = info.since("6.2.8")
 	view = &plan.View{Tilted: info["sentinel_tilt"] == "1"}
 	master, err := s.ask(ctx, "MASTER").Result()
 	if redis.HasErrorPrefix(err, "No such master") {
@@ -64,6 +72,12 @@ func (s *Sentinel) Observe(ctx context.Context) (view *plan.View, runID string, 
 			view.Candidates = append(view.Candidates, r.addr())
 		}
 	}
+	for _, reply := range append(replicas, master) {
+		// Both are the milliseconds since such a reply, and pings are a second apart.
+		if r := record(reply); r.int("last-ok-ping-reply")-r.int("last-ping-reply") > 1500 && !strings.Contains(r["flags"], "disconnected") {
+			view.RefusedBy = append(view.RefusedBy, r.addr())
+		}
+	}
 	for _, reply := range peers {
 		view.Peers = append(view.Peers, record(reply).addr())
 	}
@@ -72,13 +86,15 @@ func (s *Sentinel) Observe(ctx context.Context) (view *plan.View, runID string, 
 
 func (f fields) addr() string { return net.JoinHostPort(f["ip"], f["port"]) }
 
-// Monitor starts monitoring a master.
-func (s *Sentinel) Monitor(ctx context.Context, master string, quorum int) error {
+// Monitor starts monitoring a master. The password comes with it, before the Sentinel first connects:
+// before Redis 7, it would keep a connection that has not logged in, and take the master for down.
+func (s *Sentinel) Monitor(ctx context.Context, master string, quorum int, password string) error {
 	host, port, err := net.SplitHostPort(master)
 	if err != nil {
 		return err
 	}
-	return s.ask(ctx, "MONITOR", host, port, strconv.Itoa(quorum)).Err()
+	monitor := []string{"SENTINEL", "MONITOR", masterName, host, port, strconv.Itoa(quorum)}
+	return discreet("to monitor "+master, s.doTogether(ctx, append([][]string{monitor}, s.passwordCommands(password)...)...))
 }
 
 // Forget stops the monitoring, and drops all options.
@@ -87,6 +103,9 @@ func (s *Sentinel) Forget(ctx context.Context) error { return s.ask(ctx, "REMOVE
 // FailOver starts a failover that needs no other Sentinel's consent.
 func (s *Sentinel) FailOver(ctx context.Context) error { return s.ask(ctx, "FAILOVER").Err() }
 
+// NoCandidate reports whether FailOver has started nothing, since the Sentinel would promote none of the replicas.
+func NoCandidate(err error) bool { return redis.HasErrorPrefix(err, "NOGOODSLAVE") }
+
 // Set changes an option.
 func (s *Sentinel) Set(ctx context.Context, name, value string) error {
 	return s.ask(ctx, "SET", name, value).Err()
@@ -94,12 +113,21 @@ func (s *Sentinel) Set(ctx context.Context, name, value string) error {
 
 // SetPassword sets the password that the Sentinel sends to Redis. Empty is none.
 func (s *Sentinel) SetPassword(ctx context.Context, password string) error {
-	return discreet("the password", s.Set(ctx, "auth-pass", password))
+	return discreet("the password", s.doTogether(ctx, s.passwordCommands(password)...))
+}
+
+// passwordCommands first disconnects the subscribers of a Sentinel that would publish the password to them.
+func (s *Sentinel) passwordCommands(password string) [][]string {
+	set := []string{"SENTINEL", "SET", masterName, "auth-pass", password}
+	if s.hidesPassword || password == "" {
+		return [][]string{set}
+	}
+	return [][]string{{"CLIENT", "KILL", "TYPE", "pubsub"}, set}
 }
 
 // SetRenames tells the Sentinel the names of the commands that a failover takes.
 func (s *Sentinel) SetRenames(ctx context.Context, renames map[string]string) error {
-	for _, command := range []string{"CONFIG", "SLAVEOF", "CLIENT", "MULTI", "EXEC"} {
+	for _, command := range render.SentinelCommands {
 		// A command's own name undoes a rename. Sentinel 4 knows of none, and so has none to undo.
 		err := s.ask(ctx, "SET", "rename-command", command, cmp.Or(renames[command], command)).Err()
 		if err != nil && (renames[command] != "" || !Refused(err)) {
