@@ -8,13 +8,17 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/settle-k8s/settle/api/databases/v1"
@@ -23,23 +27,32 @@ import (
 
 const downAfter = 2 * time.Second
 
+// These are among the images that hack/e2e-local builds.
+const (
+	redis6 = "redis:6.2.6"
+	redis7 = "redis:7"
+	redis8 = "redis:8"
+)
+
 // redisGroup is a RedisFailover in a namespace that enforces restricted pods.
 type redisGroup struct {
 	*settletest.Env
-	t        *testing.T
-	rf       *v1.RedisFailover
-	password string
+	t      *testing.T
+	rf     *v1.RedisFailover
+	secret atomic.Pointer[string]
 	// promised are the keys that must never be lost.
 	promised []string
 }
 
-func newRedisGroup(t *testing.T, edit func(*v1.RedisFailoverSpec)) *redisGroup {
+func newRedisGroup(t *testing.T, server string, edit func(*v1.RedisFailoverSpec)) *redisGroup {
 	g := &redisGroup{Env: cluster.Namespace(t), t: t, rf: &v1.RedisFailover{ObjectMeta: named("db")}}
 	namespace := &corev1.Namespace{ObjectMeta: named(g.Namespace)}
 	g.Edit(namespace, func() { namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
 	spec := &g.rf.Spec
-	spec.Redis.Image, spec.Redis.Replicas, spec.Redis.CustomConfig = image("redis:7"), 3, []string{"enable-debug-command yes"}
-	spec.Sentinel.Image, spec.Sentinel.Replicas = image("redis:7"), 3
+	spec.Redis.Image, spec.Redis.Replicas, spec.Sentinel.Image, spec.Sentinel.Replicas = image(server), 3, image(server), 3
+	if !strings.HasPrefix(server, "redis:") || server >= redis7 { // Earlier versions always allow DEBUG, and know no such setting.
+		spec.Redis.CustomConfig = []string{"enable-debug-command yes"}
+	}
 	spec.Sentinel.CustomConfig = []string{fmt.Sprint("down-after-milliseconds ", downAfter.Milliseconds()), "failover-timeout 5000"}
 	edit(spec)
 	g.Create(g.rf)
@@ -49,6 +62,39 @@ func newRedisGroup(t *testing.T, edit func(*v1.RedisFailoverSpec)) *redisGroup {
 		}
 	})
 	return g
+}
+
+func smallClaim() *v1.ClaimTemplate {
+	return &v1.ClaimTemplate{Spec: corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("100Mi")}},
+	}}
+}
+
+// password is what the test's clients log in with.
+func (g *redisGroup) password() string { return ptr.Deref(g.secret.Load(), "") }
+
+// setPassword gives the group a password, or takes it away.
+func (g *redisGroup) setPassword(password string) {
+	g.t.Helper()
+	g.secret.Store(&password)
+	name := ""
+	if password != "" {
+		name = "auth"
+		secret := corev1ac.Secret(name, g.Namespace).WithData(map[string][]byte{"password": []byte(password)})
+		g.must(g.Client.Apply(g.t.Context(), secret))
+	}
+	g.Edit(g.rf, func() { g.rf.Spec.Auth.SecretPath = name })
+}
+
+// recreate deletes the object, waits until its pods are gone, and makes it again.
+func (g *redisGroup) recreate(edit func(*v1.RedisFailoverSpec)) {
+	g.t.Helper()
+	g.Delete(g.rf, client.PropagationPolicy(metav1.DeletePropagationForeground))
+	g.WaitGone(g.rf)
+	g.rf = &v1.RedisFailover{ObjectMeta: named("db"), Spec: g.rf.Spec}
+	edit(&g.rf.Spec)
+	g.Create(g.rf)
 }
 
 func (g *redisGroup) dump() {
@@ -76,9 +122,12 @@ func (g *redisGroup) must(err error) {
 	}
 }
 
-func (g *redisGroup) pods(component string) []corev1.Pod {
+func (g *redisGroup) pods(component string) []corev1.Pod { return g.podsOf("db", component) }
+
+func (g *redisGroup) podsOf(name, component string) []corev1.Pod {
 	var pods corev1.PodList
-	g.must(g.Client.List(g.t.Context(), &pods, client.InNamespace(g.Namespace), client.MatchingLabels{"app.kubernetes.io/component": component}))
+	labels := client.MatchingLabels{"app.kubernetes.io/name": name, "app.kubernetes.io/component": component}
+	g.must(g.Client.List(g.t.Context(), &pods, client.InNamespace(g.Namespace), labels))
 	return pods.Items
 }
 
@@ -96,7 +145,7 @@ func send(addr, password string, timeout time.Duration, args ...any) *redis.Cmd 
 }
 
 func (g *redisGroup) do(pod corev1.Pod, args ...any) *redis.Cmd {
-	server, password := pod.Spec.Containers[0], g.password
+	server, password := pod.Spec.Containers[0], g.password()
 	if server.Name == "sentinel" {
 		password = ""
 	}
@@ -172,7 +221,20 @@ func (g *redisGroup) restartOperator() {
 // crash ends a server with no warning to anyone, and with nothing saved.
 func (g *redisGroup) crash(pod corev1.Pod) {
 	g.t.Helper()
-	g.must(expect(g.do(pod, "SHUTDOWN", "NOSAVE", "NOW"), "EOF"))
+	reply := g.do(pod, "SHUTDOWN", "NOSAVE", "NOW")
+	if expect(reply, "syntax error") == nil { // Before Redis 7 it never waits for its replicas.
+		reply = g.do(pod, "SHUTDOWN", "NOSAVE")
+	}
+	g.must(expect(reply, "EOF"))
+}
+
+// awaitRestart waits until the kubelet has started a crashed server again, and that answers.
+func (g *redisGroup) awaitRestart(pod corev1.Pod) {
+	g.t.Helper()
+	before := pod.Status.ContainerStatuses[0].RestartCount
+	g.WaitUntil(&pod, "restart and answer", func() bool {
+		return pod.Status.ContainerStatuses[0].RestartCount > before && g.do(pod, "PING").Err() == nil
+	})
 }
 
 // kill is the loss of a pod: it does not come back at its address.
@@ -185,7 +247,7 @@ func (g *redisGroup) kill(pod corev1.Pod) {
 // restartEmpty has the kubelet start the server again at its address, with no data.
 func (g *redisGroup) restartEmpty(pod corev1.Pod) {
 	g.t.Helper()
-	run(g.t, "", "kubectl", "exec", "-n", g.Namespace, pod.Name, "-c", "redis", "--", "rm", "-f", "/data/dump.rdb")
+	run(g.t, "", "kubectl", "exec", "-n", g.Namespace, pod.Name, "-c", "redis", "--", "sh", "-c", "rm -rf /data/*")
 	g.crash(pod)
 }
 
@@ -193,12 +255,12 @@ func (g *redisGroup) restartEmpty(pod corev1.Pod) {
 func (g *redisGroup) freeze(pod corev1.Pod) {
 	g.t.Helper()
 	addr := net.JoinHostPort(pod.Status.PodIP, fmt.Sprint(pod.Spec.Containers[0].Ports[0].ContainerPort))
-	g.must(send(addr, g.password, time.Minute, "DEBUG", "SLEEP", (downAfter + 5*time.Second).Seconds()).Err())
+	g.must(send(addr, g.password(), time.Minute, "DEBUG", "SLEEP", (downAfter + 5*time.Second).Seconds()).Err())
 }
 
 // awaitWritable waits until a write through the master's Service succeeds.
 func (g *redisGroup) awaitWritable() {
 	g.t.Helper()
 	addr := g.serviceAddr("rfrm-db")
-	g.Eventually(func() error { return send(addr, g.password, 200*time.Millisecond, "SET", "probe", 1).Err() })
+	g.Eventually(func() error { return send(addr, g.password(), 200*time.Millisecond, "SET", "probe", 1).Err() })
 }

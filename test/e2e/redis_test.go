@@ -5,41 +5,49 @@ package e2e
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
+	"net"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/settle-k8s/settle/api/databases/v1"
 )
 
-// It restarts the operator, so it ends before the parallel tests of other kinds begin.
+// Each scenario runs on its own server, or else on each of the images in REDIS_SERVERS.
+// The test restarts the operator, so it ends before the parallel tests of other kinds begin.
 func TestRedis(t *testing.T) {
 	for _, scenario := range []struct {
-		name string
-		run  func(*testing.T)
+		name, server string
+		run          func(t *testing.T, server string)
 	}{
-		{"failures", redisFailures}, {"changes", redisChanges}, {"storage", redisStorage}, {"neighbours", redisNeighbours}, {"soak", redisSoak},
+		{"failures", redis7, redisFailures}, {"changes", redis6, redisChanges}, {"storage", redis8, redisStorage}, {"handover", redis6, redisHandover},
+		{"neighbours", redis7, redisNeighbours}, {"move", redis6, redisMove}, {"sidecars", redis8, redisSidecars}, {"soak", redis7, redisSoak},
 	} {
-		t.Run(scenario.name, func(t *testing.T) {
-			t.Parallel()
-			scenario.run(t)
-		})
+		for server := range strings.FieldsSeq(cmp.Or(os.Getenv("REDIS_SERVERS"), scenario.server)) {
+			t.Run(scenario.name+"-"+server, func(t *testing.T) {
+				t.Parallel()
+				scenario.run(t, server)
+			})
+		}
 	}
 }
 
-func redisFailures(t *testing.T) {
-	g := newRedisGroup(t, func(spec *v1.RedisFailoverSpec) {
+func redisFailures(t *testing.T, server string) {
+	const slaveOf = `s\x41$of`
+	g := newRedisGroup(t, server, func(spec *v1.RedisFailoverSpec) {
 		spec.Redis.Port = 12345
-		spec.Redis.CustomCommandRenames = []v1.RedisCommandRename{{From: "config", To: "c0nfig"}, {From: "slaveof", To: `s"of`}, {From: "flushall"}}
+		spec.Redis.CustomCommandRenames = []v1.RedisCommandRename{{From: "config", To: "c0nfig"}, {From: "slaveof", To: slaveOf}, {From: "flushall"}}
 	})
+	if master, replicas := g.steady(); os.Getenv("E2E_MASQUERADED_PORT") == "12345" {
+		if expect(g.do(master, "CLIENT", "LIST"), " addr="+replicas[0].Status.PodIP+":") == nil {
+			t.Fatal("the master sees its replica's own address, so the network does not masquerade")
+		}
+	}
 	row := func(name string, fn func(master corev1.Pod, replicas []corev1.Pod)) {
 		master, replicas := g.steady()
 		g.step(name, func() { g.keeps(confirmed, func() { fn(master, replicas) }) })
@@ -77,7 +85,7 @@ func redisFailures(t *testing.T) {
 	})
 	row("the master restarts empty", func(master corev1.Pod, _ []corev1.Pod) { g.restartEmpty(master) })
 	row("two masters, and a quorum", func(master corev1.Pod, replicas []corev1.Pod) {
-		g.must(g.do(replicas[0], `s"of`, "NO", "ONE").Err())
+		g.must(g.do(replicas[0], slaveOf, "NO", "ONE").Err())
 		if now, _ := g.steady(); now.Name != master.Name {
 			t.Errorf("the master moved from %s to %s", master.Name, now.Name)
 		}
@@ -87,30 +95,29 @@ func redisFailures(t *testing.T) {
 			for _, pod := range g.pods("sentinel") {
 				g.must(g.do(pod, "SENTINEL", "REMOVE", "mymaster").Err())
 			}
-			g.must(g.do(replicas[0], `s"of`, "NO", "ONE").Err())
+			g.must(g.do(replicas[0], slaveOf, "NO", "ONE").Err())
 			g.must(g.do(replicas[0], "SET", "stray", "kept").Err())
 		})
 		g.WaitCondition(g.rf, "Stalled", metav1.ConditionTrue, "SplitBrain")
 		g.must(cmp.Or(expect(g.do(replicas[0], "GET", "stray"), "kept"), expect(g.do(replicas[0], "ROLE"), "master"), expect(g.do(master, "ROLE"), "master")))
-		g.must(g.do(replicas[0], `s"of`, master.Status.PodIP, 12345).Err())
+		g.must(g.do(replicas[0], slaveOf, master.Status.PodIP, 12345).Err())
 	})
 }
 
-func redisChanges(t *testing.T) {
+func redisChanges(t *testing.T, server string) {
 	const first, second = `first "secret" \x41 $HOME`, "second\nsecret'"
-	g := newRedisGroup(t, func(spec *v1.RedisFailoverSpec) { spec.Auth.SecretPath, spec.Redis.Replicas = "auth", 2 })
+	g := newRedisGroup(t, server, func(spec *v1.RedisFailoverSpec) { spec.Auth.SecretPath, spec.Redis.Replicas = "auth", 2 })
 	g.WaitCondition(g.rf, "Reconciling", metav1.ConditionTrue, "")
-	secret := &corev1.Secret{ObjectMeta: named("auth"), StringData: map[string]string{"password": first}}
-	g.Create(secret)
-	g.password = first
+	g.setPassword(first)
 	old, _ := g.steady()
 	service := g.serviceAddr("rfrm-db")
 	g.awaitWritable()
 	g.must(expect(send(service, "", time.Minute, "PING"), "NOAUTH"))
 
 	g.step("the password and the configuration change", func() {
+		published := g.subscribe(g.pods("sentinel")[0])
 		g.keeps(acknowledged, func() {
-			g.Edit(secret, func() { secret.Data["password"] = []byte(second) })
+			g.setPassword(second)
 			g.Edit(g.rf, func() { g.rf.Spec.Redis.CustomConfig = append(g.rf.Spec.Redis.CustomConfig, "hz 23") })
 			g.Eventually(func() error {
 				if err := send(service, first, time.Minute, "SET", "probe", 1).Err(); err != nil {
@@ -118,7 +125,6 @@ func redisChanges(t *testing.T) {
 				}
 				return expect(send(service, second, time.Minute, "CONFIG", "GET", "hz"), "23")
 			})
-			g.password = second
 		})
 		g.Edit(g.rf, func() { g.rf.Spec.Auth.GracePeriodSeconds = new(int32(0)) })
 		g.Eventually(func() error { return expect(send(service, first, time.Minute, "PING"), "WRONGPASS") })
@@ -136,29 +142,72 @@ func redisChanges(t *testing.T) {
 		if strings.Contains(visible, "$HOME") || strings.Contains(visible, "secret'") {
 			t.Error("a password is in a ConfigMap, a pod, an event or a log")
 		}
+		for _, event := range published() {
+			if _, value, found := strings.Cut(event, "auth-pass "); found && strings.Trim(value, "*") != "" {
+				t.Errorf("Sentinel has published a password: %s", event)
+			}
+		}
+	})
+	g.step("a Sentinel and then the master restart while the operator is down", func() {
+		g.keeps(confirmed, func() {
+			master, replicas := g.steady()
+			sentinel := g.pods("sentinel")[0]
+			g.Eventually(func() error { return expect(g.do(sentinel, "SENTINEL", "SLAVES", "mymaster"), "slave-priority 100") })
+			g.unattended(func() {
+				g.crash(sentinel)
+				g.awaitRestart(sentinel)
+				g.restartEmpty(master)
+				g.Eventually(func() error { return expect(g.do(replicas[0], "ROLE"), "master") })
+			})
+		})
 	})
 	g.step("the image changes", func() {
-		g.keeps(acknowledged, func() { g.Edit(g.rf, func() { g.rf.Spec.Redis.Image = image("redis:8") }) })
+		old, _ := g.steady()
+		// Redis cannot go back to an older version, so a later one only gets a new pod.
+		g.keeps(acknowledged, func() {
+			g.Edit(g.rf, func() {
+				if g.rf.Spec.Redis.PodAnnotations = map[string]string{"rollout": "1"}; server == redis6 {
+					g.rf.Spec.Redis.Image = image(redis8)
+				}
+			})
+		})
 		master, replicas := g.steady()
-		g.must(cmp.Or(expect(g.do(master, "INFO", "server"), "redis_version:8"), expect(g.do(replicas[0], "INFO", "server"), "redis_version:8")))
+		if server == redis6 {
+			g.must(cmp.Or(expect(g.do(master, "INFO", "server"), "redis_version:8"), expect(g.do(replicas[0], "INFO", "server"), "redis_version:8")))
+		}
 		if master.Name == old.Name || !master.CreationTimestamp.Before(&replicas[0].CreationTimestamp) {
 			t.Errorf("the old master %s was not replaced last", old.Name)
 		}
 	})
 	g.step("a scale-down removes the master's pod", func() {
+		if master, _ := g.steady(); master.Name == "rfr-db-0" {
+			g.keeps(acknowledged, func() { g.Delete(&master) })
+		}
 		g.keeps(acknowledged, func() { g.Edit(g.rf, func() { g.rf.Spec.Redis.Replicas = 1 }) })
 	})
 }
 
-func redisStorage(t *testing.T) {
-	g := newRedisGroup(t, func(spec *v1.RedisFailoverSpec) {
-		spec.Redis.Image, spec.Sentinel.Image = image("redis:8"), image("redis:8")
-		spec.Redis.InitContainers = []corev1.Container{{Name: "late", Image: image("redis:8"), Command: []string{"sh", "-c", "[ ! -e /data/late ] || { rm /data/late; sleep 5; }"},
+// subscribe listens to a Sentinel as anyone can. It returns a function that stops, and gives the events.
+func (g *redisGroup) subscribe(sentinel corev1.Pod) func() []string {
+	c := redis.NewClient(&redis.Options{Addr: net.JoinHostPort(sentinel.Status.PodIP, "26379"), Protocol: 2})
+	subscription := c.PSubscribe(g.t.Context(), "*")
+	_, err := subscription.Receive(g.t.Context())
+	g.must(err)
+	messages := subscription.Channel(redis.WithChannelSize(10000))
+	return func() (events []string) {
+		g.must(cmp.Or(subscription.Close(), c.Close()))
+		for message := range messages {
+			events = append(events, message.Payload)
+		}
+		return events
+	}
+}
+
+func redisStorage(t *testing.T, server string) {
+	g := newRedisGroup(t, server, func(spec *v1.RedisFailoverSpec) {
+		spec.Redis.InitContainers = []corev1.Container{{Name: "late", Image: image(server), Command: []string{"sh", "-c", "[ ! -e /data/late ] || { rm /data/late; sleep 5; }"},
 			VolumeMounts: []corev1.VolumeMount{{Name: "redis-data", MountPath: "/data"}}}}
-		spec.Redis.Storage = v1.RedisStorage{KeepAfterDeletion: true, PersistentVolumeClaim: &v1.ClaimTemplate{Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("100Mi")}},
-		}}}
+		spec.Redis.Storage = v1.RedisStorage{KeepAfterDeletion: true, PersistentVolumeClaim: smallClaim()}
 		// Deleting the object leaves no one to take over from the master, which would wait half of this.
 		spec.Redis.TerminationGracePeriod = 20
 	})
@@ -185,18 +234,20 @@ func redisStorage(t *testing.T) {
 			t.Errorf("the master is %s, and not %s", g.rf.Status.Master, best.Name)
 		}
 	})
-	g.step("a new object gets the kept data", func() {
-		g.Delete(g.rf, client.PropagationPolicy(metav1.DeletePropagationForeground))
-		g.WaitGone(g.rf)
-		g.rf = &v1.RedisFailover{ObjectMeta: named("db"), Spec: g.rf.Spec}
-		g.Create(g.rf)
+	g.step("a new object gets the kept snapshot, although it asks for an append-only file", func() {
+		g.recreate(func(spec *v1.RedisFailoverSpec) {
+			spec.Redis.CustomConfig = append(spec.Redis.CustomConfig, "appendonly yes")
+		})
 		g.hasPromised()
+		for _, pod := range g.pods("redis") {
+			g.must(expect(g.do(pod, "INFO", "persistence"), "aof_enabled:1"))
+		}
 	})
 }
 
-func redisNeighbours(t *testing.T) {
-	two := func(spec *v1.RedisFailoverSpec) { spec.Redis.Replicas = 2 }
-	g, other := newRedisGroup(t, two), newRedisGroup(t, func(spec *v1.RedisFailoverSpec) { spec.Redis.Replicas, spec.Sentinel.Replicas = 1, 2 })
+func redisNeighbours(t *testing.T, server string) {
+	g := newRedisGroup(t, server, func(spec *v1.RedisFailoverSpec) { spec.Redis.Replicas = 2 })
+	other := newRedisGroup(t, server, func(spec *v1.RedisFailoverSpec) { spec.Redis.Replicas, spec.Sentinel.Replicas = 1, 2 })
 	master, _ := g.steady()
 	otherMaster, _ := other.steady()
 	g.must(other.do(otherMaster, "SET", "the other's", 1).Err())
@@ -229,42 +280,4 @@ func redisNeighbours(t *testing.T) {
 		other.hasPromised()
 		g.hasPromised()
 	})
-}
-
-// redisSoak takes its length from REDIS_FAULTS, and its choices from REDIS_SEED.
-func redisSoak(t *testing.T) {
-	g := newRedisGroup(t, func(*v1.RedisFailoverSpec) {})
-	count, countErr := strconv.Atoi(cmp.Or(os.Getenv("REDIS_FAULTS"), "3"))
-	seed, seedErr := strconv.ParseUint(cmp.Or(os.Getenv("REDIS_SEED"), "1"), 10, 64)
-	g.must(cmp.Or(countErr, seedErr))
-	random := rand.New(rand.NewPCG(seed, 0))
-	for i := range count {
-		master, replicas := g.steady()
-		victim, role := master, "the master"
-		if random.IntN(3) == 0 {
-			victim, role = replicas[random.IntN(2)%len(replicas)], "a replica"
-		}
-		faults := []struct {
-			name    string
-			promise promise
-			cause   func()
-		}{
-			{"kill " + role, confirmed, func() {
-				g.step("from the death of "+role+" to a write through rfrm-db", func() { g.kill(victim); g.awaitWritable() })
-			}},
-			{"pause " + role, confirmed, func() { g.freeze(victim) }},
-			{"restart " + role + " empty", confirmed, func() { g.restartEmpty(victim) }},
-			{"kill " + role + " and the operator", confirmed, func() { g.kill(victim); g.restartOperator() }},
-			{"scale", acknowledged, func() { g.Edit(g.rf, func() { g.rf.Spec.Redis.Replicas = 5 - g.rf.Spec.Redis.Replicas }) }},
-			// Redis cannot go back to an older version, so later upgrades change only the pod.
-			{"upgrade", acknowledged, func() {
-				g.Edit(g.rf, func() {
-					g.rf.Spec.Redis.Image, g.rf.Spec.Redis.PodAnnotations = image("redis:8"), map[string]string{"upgrade": fmt.Sprint(i)}
-				})
-			}},
-		}
-		fault := faults[random.IntN(len(faults))]
-		g.step(fmt.Sprintf("fault %d of seed %d, %s", i+1, seed, fault.name), func() { g.keeps(fault.promise, fault.cause) })
-	}
-	t.Logf("%d promised keys are on every pod", len(g.promised))
 }

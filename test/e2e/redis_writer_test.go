@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -23,59 +24,73 @@ const (
 	confirmed
 )
 
-// keeps runs fn while a stock Sentinel-aware client writes numbered keys, waits
-// until the group is steady, and checks that every pod has the promised ones.
-func (g *redisGroup) keeps(p promise, fn func()) {
-	g.t.Helper()
+// writer is a stock Sentinel-aware client that writes numbered keys, every second one from a script.
+type writer struct {
+	g       *redisGroup
+	written atomic.Int64
+	// stop ends the writing, and returns the keys that must survive.
+	stop func() []string
+}
+
+func (g *redisGroup) startWriter(sentinels string, p promise) *writer {
 	c := redis.NewFailoverClient(&redis.FailoverOptions{
-		MasterName: "mymaster", SentinelAddrs: []string{g.serviceAddr("rfs-db")}, Password: g.password, DialTimeout: time.Second, ReadTimeout: time.Second,
+		MasterName: "mymaster", SentinelAddrs: []string{g.serviceAddr(sentinels)}, DialTimeout: time.Second, ReadTimeout: time.Second,
+		CredentialsProvider: func() (user, password string) { return "", g.password() },
 	})
-	defer c.Close()
-	var (
-		mu     sync.Mutex
-		keys   []string
-		writer sync.WaitGroup
-	)
+	var keys []string
+	var running sync.WaitGroup
 	ctx, cancel := context.WithCancel(g.t.Context())
-	stop := func() { cancel(); writer.Wait() }
-	defer stop()
+	w := &writer{g: g, stop: func() []string {
+		cancel()
+		running.Wait()
+		return keys
+	}}
 	prefix, replicas := time.Now().UnixNano(), int64(g.rf.Spec.Redis.Replicas-1)
-	writer.Go(func() {
+	running.Go(func() {
+		defer c.Close()
 		pace := time.NewTicker(20 * time.Millisecond)
 		defer pace.Stop()
 		for n := 0; ctx.Err() == nil; n++ {
 			<-pace.C
 			key, pipe := fmt.Sprint(prefix, ":", n), c.Pipeline()
-			pipe.Set(ctx, key, n, 0)
+			if n%2 == 0 {
+				pipe.Set(ctx, key, n, 0)
+			} else {
+				pipe.Eval(ctx, "return redis.call('SET', KEYS[1], ARGV[1])", []string{key}, n)
+			}
 			var wait *redis.Cmd
 			if p == confirmed {
 				wait = pipe.Do(ctx, "WAIT", replicas, 300)
 			}
 			if _, err := pipe.Exec(ctx); err == nil && (wait == nil || wait.Val() == replicas) {
-				mu.Lock()
 				keys = append(keys, key)
-				mu.Unlock()
+				w.written.Add(1)
 			}
 		}
 	})
-	awaitWrites := func() {
-		g.t.Helper()
-		count := func() int { mu.Lock(); defer mu.Unlock(); return len(keys) }
-		want := count() + 5
-		g.Eventually(func() error {
-			if count() < want {
-				return fmt.Errorf("the client cannot write: it is at %d keys", count())
-			}
-			return nil
-		})
-	}
+	w.awaitWrites()
+	return w
+}
 
-	awaitWrites()
+func (w *writer) awaitWrites() {
+	w.g.t.Helper()
+	want := w.written.Load() + 5
+	w.g.Eventually(func() error {
+		if count := w.written.Load(); count < want {
+			return fmt.Errorf("the client cannot write: it is at %d keys", count)
+		}
+		return nil
+	})
+}
+
+// keeps runs fn while a client writes, waits until the group is steady, and checks that every pod has the promised keys.
+func (g *redisGroup) keeps(p promise, fn func()) {
+	g.t.Helper()
+	w := g.startWriter("rfs-db", p)
 	fn()
 	g.steady()
-	awaitWrites()
-	stop()
-	g.promised = append(g.promised, keys...)
+	w.awaitWrites()
+	g.promised = append(g.promised, w.stop()...)
 	g.hasPromised()
 }
 
