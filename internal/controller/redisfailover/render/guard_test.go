@@ -7,7 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/settle-k8s/settle/internal/controller/redisfailover/redistest"
+	"github.com/settle-k8s/settle/internal/redistest"
 )
 
 const claim = `storage: {persistentVolumeClaim: {spec: {}}}, `

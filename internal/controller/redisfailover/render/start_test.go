@@ -13,8 +13,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	v1 "github.com/settle-k8s/settle/api/databases/v1"
-	"github.com/settle-k8s/settle/internal/controller/redisfailover/redistest"
 	"github.com/settle-k8s/settle/internal/needs"
+	"github.com/settle-k8s/settle/internal/redistest"
 )
 
 // volume runs one Redis after another over the same data, each from the files and the command that a pod gets.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
-	"github.com/settle-k8s/settle/internal/controller/redisfailover/redistest"
+	"github.com/settle-k8s/settle/internal/redistest"
 )
 
 func must(t *testing.T, err error) {

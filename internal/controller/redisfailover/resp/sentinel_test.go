@@ -10,7 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/settle-k8s/settle/internal/controller/redisfailover/plan"
-	"github.com/settle-k8s/settle/internal/controller/redisfailover/redistest"
+	"github.com/settle-k8s/settle/internal/redistest"
 )
 
 func newSentinel(t *testing.T, program string) *Sentinel {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/settle-k8s/settle/internal/controller/redisfailover/redistest"
+	"github.com/settle-k8s/settle/internal/redistest"
 )
 
 // pair is a master and a replica that Sentinel may promote.
