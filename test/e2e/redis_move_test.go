@@ -4,14 +4,17 @@ package e2e
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	v1 "github.com/settle-k8s/settle/api/databases/v1"
 )
@@ -62,9 +65,13 @@ func redisMove(t *testing.T, server string) {
 		g.Edit(g.rf, func() { g.rf.Spec.BootstrapNode = nil })
 		g.WaitCondition(g.rf, "Available", metav1.ConditionFalse, "OtherSentinels")
 
+		// The old master's pings move its replicas' offsets on, also with no writer. These messages do so more often.
+		pinging, stop := context.WithCancel(t.Context())
+		go wait.UntilWithContext(pinging, func(context.Context) { g.do(oldReplica, "PUBLISH", "ping", 1) }, 20*time.Millisecond)
 		deployment := &appsv1.Deployment{ObjectMeta: named("rfs-old")}
 		g.Edit(deployment, func() { deployment.Spec.Replicas = new(int32(0)) })
 		g.steady()
+		stop()
 		g.keeps(acknowledged, func() {
 			g.Delete(&v1.RedisFailover{ObjectMeta: named("old")})
 			g.WaitGone(&oldMaster)

@@ -50,7 +50,7 @@ func (s *session) take(ctx context.Context, step plan.Step) error {
 	switch server := s.servers[step.Pod]; step.Verb {
 	case plan.Promote:
 		return server.redis.Promote(ctx)
-	case plan.Follow:
+	case plan.Follow, plan.Detach:
 		return server.redis.Follow(ctx, step.Addr, step.Hidden)
 	case plan.Announce:
 		return server.redis.Announce(ctx, step.Hidden, step.Reconnect)

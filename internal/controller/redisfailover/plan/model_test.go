@@ -39,7 +39,7 @@ func anyWorld(t *rapid.T) *world {
 				Announced: !rarely("unannounced"), Hidden: rarely("hidden"),
 			}
 			if rapid.IntRange(0, 2).Draw(t, "role") > 0 {
-				n.Follows = anyAddr.Draw(t, "follows")
+				n.Follows = rapid.OneOf(anyAddr, rapid.Just("outside")).Draw(t, "follows")
 			}
 		}
 		w.Nodes = append(w.Nodes, n)
@@ -86,7 +86,7 @@ func (w *world) take(step Step) {
 	switch step.Verb {
 	case Promote:
 		w.promote(*w.named(step.Pod))
-	case Follow:
+	case Follow, Detach:
 		n := w.named(step.Pod)
 		n.Follows, n.Linked, n.Priority = step.Addr, false, 0
 		fallthrough

@@ -15,6 +15,8 @@ const (
 	Promote Verb = "Promote"
 	// Follow makes the node a replica of Addr, of priority 0.
 	Follow Verb = "Follow"
+	// Detach makes the node at Addr its own replica, so that it copies nothing more.
+	Detach Verb = "Detach"
 	// Announce has the node tell its master its address, by connecting again if Reconnect is set.
 	Announce Verb = "Announce"
 	// Prioritize gives the node Priority.
@@ -42,7 +44,7 @@ type Step struct {
 	Pod      string
 	Addr     string
 	Priority int
-	// Hidden, for Follow and Announce, has the node announce a port at which nothing listens.
+	// Hidden, for Follow, Detach and Announce, has the node announce a port at which nothing listens.
 	Hidden, Reconnect bool
 }
 
@@ -51,6 +53,7 @@ func (s Step) String() string {
 	return s.Pod + " " + map[Verb]string{
 		Promote:    "was promoted, since it has the most advanced data set",
 		Follow:     "now follows " + s.Addr,
+		Detach:     "no longer follows a master outside the group",
 		Announce:   "now announces its address to its master",
 		Prioritize: fmt.Sprint("now has priority ", s.Priority),
 		Unfence:    "no longer refuses writes for a handover",
@@ -208,6 +211,7 @@ func (p *planner) elect(chosen Node) {
 		return
 	}
 	monitoring, watched := filter(p.Sentinels, Sentinel.monitors), filter(known, func(n Node) bool { return n.Watched })
+	copying := filter(known, func(n Node) bool { return (n.Linked || n.Hidden) && p.node(n.Follows).Name == "" })
 	switch {
 	case len(monitoring) > 0:
 		// Sentinels that monitor nothing cannot promote another node at the same moment.
@@ -216,6 +220,11 @@ func (p *planner) elect(chosen Node) {
 		}
 	case len(watched) > 0:
 		p.wait(OtherSentinels, "another group's Sentinels watch %s, and would demote a new master and erase its writes: stop or reset them", names(watched))
+	case len(copying) > 0:
+		// Even an idle master's pings would put them ahead of the node that is promoted.
+		for _, n := range copying {
+			p.do(Step{Verb: Detach, Pod: n.Name, Addr: n.Addr, Hidden: n.Hidden})
+		}
 	default:
 		p.do(Step{Verb: Promote, Pod: best.Name})
 	}

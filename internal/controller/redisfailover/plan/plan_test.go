@@ -35,6 +35,9 @@ func (w *world) checkSafe(step Step) {
 			if n.isMaster() || n.silent() || n.Redis != nil && n.Offset > w.named(step.Pod).Offset {
 				unsafe("passes over " + n.Name)
 			}
+			if n.inSyncWith("outside") {
+				unsafe("lets " + n.Name + " get ahead of the new master")
+			}
 		}
 	case Follow:
 		n, master := w.named(step.Pod), w.node(step.Addr)
@@ -161,7 +164,15 @@ func TestPlans(t *testing.T) {
 		{"a master that cannot save is left to Sentinel", func(s *State) { s.Sentinels[1].RefusedBy, s.Nodes[0].FailsPing = []string{"a0"}, true }, "", nil},
 		{"a node hides from an outside master's Sentinels", func(s *State) { bootstrapped(s); s.Bootstrap, s.Hide, s.Nodes[1].Hidden = "outside", true, false }, Syncing,
 			[]Step{{Verb: Announce, Pod: "n1", Hidden: true, Reconnect: true}}},
-		{"the end of a bootstrap promotes a node", bootstrapped, NoMaster, []Step{{Verb: Promote, Pod: "n0"}}},
+		{"the end of a bootstrap first stops the copying", func(s *State) { bootstrapped(s); s.Nodes[1].Hidden, s.Nodes[1].Linked = false, true }, NoMaster, []Step{
+			{Verb: Detach, Pod: "n0", Addr: "a0", Hidden: true}, {Verb: Detach, Pod: "n1", Addr: "a1"}, {Verb: Detach, Pod: "n2", Addr: "a2", Hidden: true},
+		}},
+		{"it then promotes a node", func(s *State) {
+			bootstrapped(s)
+			for _, n := range s.Nodes {
+				n.Follows, n.Linked = n.Addr, false
+			}
+		}, NoMaster, []Step{{Verb: Promote, Pod: "n0"}}},
 		{"it waits while other Sentinels watch", func(s *State) { bootstrapped(s); s.Nodes[2].Watched = true }, OtherSentinels, nil},
 		{"a fence left by a crash is lifted", func(s *State) { s.Nodes[0].Fenced = true }, Syncing, []Step{{Verb: Unfence, Pod: "n0"}}},
 	} {

@@ -19,8 +19,9 @@ const hiddenPort = "1"
 
 var (
 	follower = regexp.MustCompile(`^ip=([^,]+),port=(\d+),`)
-	// A Sentinel pings every second, so a connection that has been idle for longer is that of a dead one.
-	sentinelClient = regexp.MustCompile(` name=sentinel-\w+-cmd .*\bidle=[0-3] `)
+	// A Sentinel has two connections, and may be making one of them again. It uses each at least
+	// every two seconds, so one that has been idle for longer is that of a dead Sentinel.
+	sentinelClient = regexp.MustCompile(` name=sentinel-\w+-(cmd|pubsub) .*\bidle=[0-3] `)
 )
 
 // Redis is a connection to a Redis server.

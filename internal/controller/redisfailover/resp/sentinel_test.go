@@ -66,6 +66,20 @@ func TestASentinelHasThePasswordBeforeItConnects(t *testing.T) {
 	})
 }
 
+func TestASentinelCountsWhileItConnectsAgain(t *testing.T) {
+	redistest.OnEachVersion(t, func(t *testing.T, program string) {
+		master := connect(t, redistest.Serve(t, program, ""), nil)
+		watch(t, program, master.addr, "")
+		redistest.Await(t, "the Sentinel to subscribe", func() bool { return strings.Contains(master.do(t.Context(), "CLIENT", "LIST").String(), " sub=1 ") })
+		for range 5 {
+			must(t, master.do(t.Context(), "CLIENT", "KILL", "TYPE", "normal").Err())
+			if watched, err := master.Watched(t.Context()); !watched || err != nil {
+				t.Fatalf("with only the Sentinel's subscription left, Watched gives %t and %v", watched, err)
+			}
+		}
+	})
+}
+
 func TestASentinelThatHasNotLoggedInIsNoticed(t *testing.T) {
 	redistest.OnEachVersion(t, func(t *testing.T, program string) {
 		master := redistest.Serve(t, program, "requirepass pw")
