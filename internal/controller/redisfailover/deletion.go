@@ -101,7 +101,11 @@ func (c *controller) secureClaims(ctx context.Context, reader client.Reader, rf 
 		if equality.Semantic.DeepEqual(claim, have) {
 			continue
 		}
-		if err := c.client.Patch(ctx, claim, client.MergeFromWithOptions(have, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
+		patch := client.MergeFrom(have)
+		if len(claim.OwnerReferences) < len(have.OwnerReferences) { // The patch replaces the whole list.
+			patch = client.MergeFromWithOptions(have, client.MergeFromWithOptimisticLock{})
+		}
+		if err := c.client.Patch(ctx, claim, patch); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("taking charge of PersistentVolumeClaim %s: %w", claim.Name, err)
 		}
 	}

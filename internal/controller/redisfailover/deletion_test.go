@@ -1,6 +1,7 @@
 package redisfailover
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -82,6 +83,36 @@ func TestTheNewestSpecDecidesWhetherClaimsAreKept(t *testing.T) {
 				env.WaitGone(claims[1])
 			}
 		})
+	}
+}
+
+// overtakenReader has someone else write after each list.
+type overtakenReader struct {
+	client.Reader
+	write func()
+}
+
+func (r overtakenReader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	defer r.write()
+	return r.Reader.List(ctx, list, opts...)
+}
+
+// Kubernetes binds a new claim just as the operator marks it.
+func TestAClaimIsMarkedWhileOthersWriteToIt(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	running := start(env)
+	rf, claim, set := failover(t, "db", withClaim), claimOf("db", 0), &appsv1.StatefulSet{}
+	env.Create(rf)
+	awaitSimulated(env, rf)
+	running.Stop()
+	env.Get("rfr-db", set)
+	env.Edit(claim, func() { delete(claim.Annotations, usedByAnnotation) })
+
+	reader := overtakenReader{env.Client, func() { env.Edit(claim, func() { claim.Labels["written"] = "meanwhile" }) }}
+	must(t, (&controller{client: env.Client}).secureClaims(t.Context(), reader, rf, set))
+	if env.Get(claim.Name, claim); claim.Annotations[usedByAnnotation] != string(rf.UID) || claim.Labels["written"] == "" {
+		t.Errorf("the claim lacks one of the two changes: %v", claim.ObjectMeta)
 	}
 }
 
