@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,11 +19,17 @@ func TestAGroupOfTheLastReleaseRunsOnAndGetsTheFixesAtItsNextRollout(t *testing.
 	if os.Getenv("E2E_RELEASE") == "" {
 		t.Skip("make redis-upgrade builds the last release, and runs this test")
 	}
+	env := cluster.Namespace(t)
 	useOperator := func(tag string) {
-		const deployment = "deployment/settle-operator"
-		// As Helm, or its next upgrade would meet a conflict.
-		run(t, "", "kubectl", "set", "image", "-n", operatorNamespace, "--field-manager=helm", deployment, "operator="+image("settle:"+tag))
-		run(t, "", "kubectl", "rollout", "status", "-n", operatorNamespace, "--timeout=3m", deployment)
+		run(t, "", "helm", "upgrade", "settle", "../../charts/settle", "-n", operatorNamespace, "--reuse-values", "--set", "image.tag="+tag, "--wait", "--timeout=3m")
+		// A pod that is terminating may still be the leader.
+		env.Eventually(func() error {
+			images := run(t, "", "kubectl", "get", "pods", "-n", operatorNamespace, "-o", "jsonpath={.items[*].spec.containers[*].image}")
+			if slices.ContainsFunc(strings.Fields(images), func(name string) bool { return name != image("settle:"+tag) }) {
+				return fmt.Errorf("the operator's pods have the images %s", images)
+			}
+			return nil
+		})
 	}
 	useOperator("release")
 	defer useOperator("e2e")
