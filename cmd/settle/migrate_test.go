@@ -87,6 +87,7 @@ func TestPublicAppsAreAdoptedWhileTheyRun(t *testing.T) {
 			s.run("kubectl apply -n $NS -f "+dir, 0)
 			s.run("settle wait -n $NS -f "+dir, 0)
 			s.adopts(s.run("settle import -n $NS --adopt -f "+dir, 0, "marked Deployment"))
+			s.run("kubectl delete namespace $NS", 0) // This frees its node ports for a second run.
 		})
 	}
 }
