@@ -27,6 +27,8 @@ type volume struct {
 
 func (v *volume) start(config ...string) {
 	v.Helper()
+	// By default Redis holds a write back while a sync is running, and a kill would lose it.
+	config = append(config, "appendfsync always")
 	addr, rf := redistest.FreeAddr(v.T), &v1.RedisFailover{}
 	rf.Spec.Redis.Port, rf.Spec.Redis.CustomConfig, rf.Spec.Redis.Command = int32(addr.Port), config, []string{v.program, "/redis/redis.conf", "--bind", "127.0.0.1"}
 	g, err := New(rf, Running{})
