@@ -76,7 +76,7 @@ func (r plain) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, er
 				deployment.Spec = *spec
 			}
 		}),
-		ensure(budget, func() { budget.Spec = want.Others[0].(*policyv1.PodDisruptionBudget).Spec }),
+		ensure(budget, func() { budget.Spec = want.Budget.Spec }),
 	); err != nil {
 		return ctrl.Result{}, err
 	}

@@ -39,7 +39,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: settle-myapp}
 rules:
-- {"apiGroups":[""],"resources":["configmaps","persistentvolumeclaims","pods","secrets"],"verbs":["get","list","watch"]}
+- {"apiGroups":[""],"resources":["configmaps","persistentvolumeclaims","secrets"],"verbs":["get","list","watch"]}
+- {"apiGroups":[""],"resources":["pods"],"verbs":["create","get","list","patch","watch"]}
 - {"apiGroups":[""],"resources":["serviceaccounts","services"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["apps"],"resources":["deployments"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["apps"],"resources":["replicasets"],"verbs":["list"]}
@@ -49,9 +50,11 @@ rules:
 - {"apiGroups":["apps.settle.dev"],"resources":["myapps"],"verbs":["get","list","patch","watch"]}
 - {"apiGroups":["autoscaling"],"resources":["horizontalpodautoscalers"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["batch"],"resources":["cronjobs","jobs"],"verbs":["create","delete","get","list","patch","watch"]}
+- {"apiGroups":["discovery.k8s.io"],"resources":["endpointslices"],"verbs":["create","delete","list","patch"]}
 - {"apiGroups":["events.k8s.io"],"resources":["events"],"verbs":["create","patch"]}
 - {"apiGroups":["gateway.networking.k8s.io"],"resources":["httproutes"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["monitoring.coreos.com"],"resources":["podmonitors"],"verbs":["create","delete","get","list","patch","watch"]}
+- {"apiGroups":["networking.k8s.io"],"resources":["ingressclasses"],"verbs":["get"]}
 - {"apiGroups":["networking.k8s.io"],"resources":["ingresses","networkpolicies"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["policy"],"resources":["poddisruptionbudgets"],"verbs":["create","delete","get","list","patch","watch"]}
 ---

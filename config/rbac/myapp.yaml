@@ -9,11 +9,20 @@ rules:
   resources:
   - configmaps
   - persistentvolumeclaims
-  - pods
   - secrets
   verbs:
   - get
   - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - create
+  - get
+  - list
+  - patch
   - watch
 - apiGroups:
   - ""
@@ -99,6 +108,15 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - create
+  - delete
+  - list
+  - patch
+- apiGroups:
   - events.k8s.io
   resources:
   - events
@@ -127,6 +145,12 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - ingressclasses
+  verbs:
+  - get
 - apiGroups:
   - networking.k8s.io
   resources:

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 	"github.com/settle-k8s/settle/internal/offline"
 	"github.com/settle-k8s/settle/internal/terminal"
 	"github.com/settle-k8s/settle/internal/yamltext"
@@ -18,6 +20,7 @@ type renderOptions struct {
 	namespace string
 	outputDir string
 	output    *choice
+	renderer  int
 }
 
 func renderCommand() *cobra.Command {
@@ -40,6 +43,7 @@ the same for the same input, and can be applied where there is no operator.`,
 	cmd.Flags().StringVar(&o.outputDir, "output-dir", "", "write a file for each object here, and remove those written earlier that are no longer needed")
 	_ = cmd.MarkFlagDirname("output-dir")
 	o.output = choiceFlag(cmd, "output", "o", "output format", "yaml", "json")
+	cmd.Flags().IntVar(&o.renderer, "renderer", int(render.Newest()), "version of the pod template; an older one gives the pods that an older release made, so that applying it restarts none")
 	cmd.MarkFlagsMutuallyExclusive("output", "output-dir")
 	return cmd
 }
@@ -47,6 +51,9 @@ the same for the same input, and can be applied where there is no operator.`,
 func (o *renderOptions) run(cmd *cobra.Command, _ []string) error {
 	if o.namespace != "" && len(validation.IsDNS1123Label(o.namespace)) > 0 {
 		return fmt.Errorf("--namespace: %q is not the name of a namespace", o.namespace)
+	}
+	if o.renderer < 0 || o.renderer > int(render.Newest()) {
+		return fmt.Errorf("--renderer: there is no version %d: give 0 to %d", o.renderer, render.Newest())
 	}
 	objects, err := o.files.read(cmd)
 	if err != nil {
@@ -59,6 +66,7 @@ func (o *renderOptions) run(cmd *cobra.Command, _ []string) error {
 	if len(input.Apps) == 0 && (len(input.Classes) == 0 || o.outputDir != "") {
 		return errors.New("the files hold no MyApp: `settle import` makes them from Deployments")
 	}
+	input.Stamp = &renderer.Stamp{Version: renderer.Version(o.renderer)}
 	children, notes, err := input.Render()
 	if err != nil {
 		return err

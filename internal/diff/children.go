@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -44,6 +46,14 @@ func (d *comparison) app(ctx context.Context, app offline.App) error {
 		return err
 	}
 	surroundings, _ := d.input.Surroundings(a)
+	deployment, err := deploymentOf(app, existing)
+	if err != nil {
+		return err
+	}
+	surroundings.Stamp, surroundings.ConfigChanges = myapp.StampOf(app.MyApp, deployment), myapp.ConfigChanges(app.MyApp, deployment)
+	if len(sources) > 0 { // The pods restart, and get the newest renderer's template as they do.
+		surroundings.Stamp = nil
+	}
 	children := a.Children(surroundings)
 
 	var own Report // Nothing changes unless all of it can.
@@ -77,6 +87,17 @@ func (d *comparison) app(ctx context.Context, app offline.App) error {
 	return nil
 }
 
+// deploymentOf finds an app's Deployment among the children in its namespace, or returns nil.
+func deploymentOf(app offline.App, children []unstructured.Unstructured) (*appsv1.Deployment, error) {
+	for _, child := range children {
+		if child.GetKind() == "Deployment" && child.GetName() == app.Name {
+			var d appsv1.Deployment
+			return &d, runtime.DefaultUnstructuredConverter.FromUnstructured(child.Object, &d)
+		}
+	}
+	return nil, nil
+}
+
 // sourcesOf returns the changed ConfigMaps and Secrets that roll the app out.
 func (d *comparison) sourcesOf(a *render.App) []string {
 	if a == nil {
@@ -93,7 +114,7 @@ func (d *comparison) sourcesOf(a *render.App) []string {
 
 func restarts(a *render.App, live, after *unstructured.Unstructured, changedSources []string) []string {
 	var notes []string
-	if a.Spec.BeforeRollout != nil && a.Status.MigratedImage != a.Main(&a.Pod.Spec).Image {
+	if a.Spec.BeforeRollout != nil && !myapp.HasMigrated(a.MyApp, a.Image()) && a.Status.Image != a.Image() {
 		notes = append(notes, "runs its migration first")
 	}
 	before, _, _ := unstructured.NestedFieldNoCopy(live.Object, "spec", "template")
@@ -125,14 +146,9 @@ func (d *comparison) child(ctx context.Context, a *render.App, child client.Obje
 	// What the operator records on a child is no part of the app.
 	after.SetOwnerReferences(live.GetOwnerReferences())
 	after.SetLabels(merged(after.GetLabels(), map[string]string{settle.ControllerLabel: render.Controller}))
-	if live.GetKind() == "Deployment" {
-		template := []string{"spec", "template", "metadata", "annotations", myapp.CounterAnnotation}
-		for _, path := range [][]string{{"spec", "replicas"}, template} {
-			_, set, _ := unstructured.NestedFieldNoCopy(after.Object, path...)
-			if value, found, _ := unstructured.NestedFieldNoCopy(live.Object, path...); found && !set {
-				_ = unstructured.SetNestedField(after.Object, value, path...)
-			}
-		}
+	if _, set, _ := unstructured.NestedInt64(after.Object, "spec", "replicas"); live.GetKind() == "Deployment" && !set {
+		replicas, _, _ := unstructured.NestedInt64(live.Object, "spec", "replicas")
+		_ = unstructured.SetNestedField(after.Object, replicas, "spec", "replicas")
 	}
 	// An adoption takes the old tool's fields over, and so does an apply that clashes with someone's.
 	want := after.DeepCopy()

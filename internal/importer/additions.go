@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
@@ -46,9 +45,9 @@ func (c *conversion) noteAdditions(a *render.App, children *render.Children) {
 			c.note("added maxUnavailable 0, so that new pods are ready before old ones stop")
 		}
 	}
-	isBudget := func(obj client.Object) bool { _, ok := obj.(*policyv1.PodDisruptionBudget); return ok }
-	if slices.ContainsFunc(children.Others, isBudget) && !slices.ContainsFunc(c.absorbed, func(it *item) bool { return isBudget(it.typed) }) {
-		c.note("added a PodDisruptionBudget with maxUnavailable 1")
+	isBudget := func(it *item) bool { _, ok := it.typed.(*policyv1.PodDisruptionBudget); return ok }
+	if children.Budget != nil && !slices.ContainsFunc(c.absorbed, isBudget) {
+		c.note("added a PodDisruptionBudget with maxUnavailable %s", children.Budget.Spec.MaxUnavailable)
 	}
 	if len(render.Sources(after)) > 0 {
 		c.note("added a rollout whenever a ConfigMap or Secret that it uses changes; ignoreChangesTo turns that off")

@@ -17,6 +17,7 @@ import (
 	"github.com/settle-k8s/settle/config"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
@@ -37,6 +38,8 @@ type App struct {
 type Input struct {
 	Apps    []App
 	Classes []v1.AppClass
+	// Stamp, if set, makes Render give what an older version of the renderer gave.
+	Stamp *renderer.Stamp
 	// Others are all objects but the apps.
 	Others []manifest.Object
 

@@ -29,6 +29,7 @@ func (in *Input) Render() (children []*unstructured.Unstructured, notes []string
 			continue
 		}
 		surroundings, unknownClaims := in.Surroundings(a)
+		surroundings.Stamp = in.Stamp
 		for _, obj := range a.Children(surroundings).All() {
 			child, err := Plain(obj)
 			if err != nil {
@@ -40,7 +41,7 @@ func (in *Input) Render() (children []*unstructured.Unstructured, notes []string
 			}
 			owners[id], children = app.Name, append(children, child)
 		}
-		for _, note := range operatorOnly(a, unknownClaims) {
+		for _, note := range slices.Concat(a.Warnings(render.ClassOf(app.Spec.ClassName, in.Classes)), operatorOnly(a, unknownClaims)) {
 			notes = append(notes, app.Name+": "+note)
 		}
 	}

@@ -46,6 +46,7 @@ func (r readers) reviewApp(ctx context.Context, req admission.Request) (admissio
 	rendered, err := render.New(&app, ptr.Deref(class, appsv1.AppClass{}).Spec.Settings)
 	if err == nil {
 		warnings = append(warnings, r.missingReferences(ctx, rendered)...)
+		warnings = append(rendered.Warnings(class), warnings...)
 		err = rendered.Check(class)
 	}
 	if err != nil {

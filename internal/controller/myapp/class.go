@@ -50,19 +50,27 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 	p := plan(apps, wave, target, limit)
 
 	pins.Insert(class.Status.StableRevision)
-	if err := apply(ctx, pass, c.revisions.wanted(class, target, data, p.wave, stored, pins)...); err != nil {
+	var children []runtime.ApplyConfiguration
+	for _, revision := range c.revisions.wanted(class, target, data, p.wave, stored, pins) {
+		child := settle.Object(revision)
+		if revision.Annotations[waveAnnotation] != "" {
+			child = settle.Keep(child) // A class that is deleted and made again must find the wave that it was stopped by.
+		}
+		children = append(children, child)
+	}
+	if err := pass.Apply(ctx, children...); err != nil {
 		return err
 	}
 	class.Status.Revision, class.Status.Apps, class.Status.UpdatedApps = target, new(int32(len(apps))), new(int32(p.updated))
 	switch {
 	case len(p.failed) > 0:
 		first := p.failed[0]
-		pass.Report(settle.Stalled("RolloutStopped", "%d apps that were ready fail with the new settings, such as %s/%s (%s): revert the class, or mend or ignore those apps",
+		pass.Report(settle.Stalled("RolloutStopped", "%d apps that were ready fail with the new settings, such as %s/%s (%s): revert the class, or fix or ignore those apps",
 			len(p.failed), first.namespace, first.name, first.message))
 	case len(p.slow) > 0:
 		first := p.slow[0]
 		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings; the next wave waits for %s/%s (%s)",
-			p.updated, len(apps), first.namespace, first.name, first.message))
+			p.updated, len(apps), first.namespace, first.name, cmp.Or(first.message, "it is rolling out")))
 	case len(p.wave) > 0:
 		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings", p.updated, len(apps)))
 	default:
@@ -99,19 +107,25 @@ func (r revisions) wanted(class *v1.AppClass, target string, data []byte, wave [
 		return &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: name}, Data: runtime.RawExtension{Raw: data}, Revision: number}
 	}
 	wanted := []*appsv1.ControllerRevision{revision(r.qualify(target), data, class.Generation)}
-	if len(wave) > 0 {
-		encoded, _ := json.Marshal(wave)
-		wanted[0].Annotations = map[string]string{waveAnnotation: string(encoded)}
-	}
+	wanted[0].Annotations = encodeWave(wave)
 	slices.SortFunc(stored, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(b.Revision, a.Revision) })
 	for i, old := range stored {
 		if old.Name == wanted[0].Name {
 			wanted[0].Revision = old.Revision
-		} else if i < spareRevisions || pins.Has(strings.TrimSuffix(old.Name, r.qualify(""))) {
+		} else if i < spareRevisions || waveOf(old) != nil || pins.Has(strings.TrimSuffix(old.Name, r.qualify(""))) {
 			wanted = append(wanted, revision(old.Name, old.Data.Raw, old.Revision))
 		}
 	}
 	return wanted
+}
+
+// encodeWave returns the annotations of the revision that has this wave.
+func encodeWave(wave []member) map[string]string {
+	if len(wave) == 0 {
+		return nil
+	}
+	encoded, _ := json.Marshal(wave)
+	return map[string]string{waveAnnotation: string(encoded)}
 }
 
 func waveOf(revision client.Object) []member {

@@ -10,21 +10,16 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
-const (
-	// sourcesAnnotation, on the Deployment, maps KIND/NAME to a sourceRecord.
-	sourcesAnnotation = "settle.dev/sources"
-	// CounterAnnotation, on the pod template, counts the changes to those sources.
-	// The app has a copy, for a restore that brings it back before its Deployment.
-	CounterAnnotation = "settle.dev/config-changes"
-)
+// sourcesAnnotation, on the Deployment, maps KIND/NAME to a sourceRecord.
+const sourcesAnnotation = "settle.dev/sources"
 
 // sourceRecord is a ConfigMap or Secret as the pods last got it. The zero value
 // is an optional source that was absent.
@@ -35,28 +30,46 @@ type sourceRecord struct {
 	Digest  string    `json:"digest,omitempty"`
 }
 
-// trackConfig makes d roll out if the content of a source differs from what live
-// records. missing is a waiting error for the first required source that is not there.
-func (c *controller) trackConfig(ctx context.Context, pass *settle.Pass, a *render.App, d, live *appsv1.Deployment) (missing, err error) {
-	before, now := map[string]sourceRecord{}, map[string]sourceRecord{}
-	counter, _ := strconv.Atoi(a.Annotations[CounterAnnotation])
+// config is the state of an app's ConfigMaps and Secrets.
+type config struct {
+	// changes counts the changes to their content, and sources is the value of sourcesAnnotation.
+	changes int
+	sources string
+	// missing is a waiting error for the first required one that is not there, and absent is that one.
+	missing error
+	absent  v1.ConfigSource
+}
+
+// ConfigChanges returns the count of changes that the Deployment, which may be nil, has rolled out.
+// The app has a copy, for a restore that brings it back before its Deployment.
+func ConfigChanges(app *v1.MyApp, live *appsv1.Deployment) int {
+	annotations := app.Annotations
 	if live != nil {
-		// What cannot be read gives a new baseline.
-		_ = json.Unmarshal([]byte(live.Annotations[sourcesAnnotation]), &before)
-		counter, _ = strconv.Atoi(live.Spec.Template.Annotations[CounterAnnotation])
+		annotations = live.Spec.Template.Annotations
 	}
-	changed := false
+	n, _ := strconv.Atoi(annotations[render.CounterAnnotation])
+	return n
+}
+
+// trackConfig counts a change if the content of a source differs from what the Deployment records.
+func (r *run) trackConfig(ctx context.Context, a *render.App) (config, error) {
+	before, now := map[string]sourceRecord{}, map[string]sourceRecord{}
+	if r.live != nil {
+		// What cannot be read gives a new baseline.
+		_ = json.Unmarshal([]byte(r.live.Annotations[sourcesAnnotation]), &before)
+	}
+	c, changed := config{changes: ConfigChanges(r.app, r.live)}, false
 	for _, source := range render.Sources(&a.Pod.Spec) {
 		id := source.Kind + "/" + source.Name
 		old, known := before[id]
-		record, err := c.observe(ctx, pass, a, source, old)
+		record, err := r.observe(ctx, source.ConfigSource, old)
 		absent := apierrors.IsNotFound(err)
-		if absent && !source.Optional && missing == nil {
-			missing = err
+		if absent && !source.Optional && c.missing == nil {
+			c.missing, c.absent = err, source.ConfigSource
 		}
 		switch {
 		case err != nil && !absent:
-			return nil, err
+			return c, err
 		case slices.Contains(a.Spec.IgnoreChangesTo, source.ConfigSource):
 		case absent:
 			// It may be back in a moment, from a restore, and new pods could not start without it.
@@ -69,58 +82,62 @@ func (c *controller) trackConfig(ctx context.Context, pass *settle.Pass, a *rend
 		}
 	}
 	if changed {
-		counter++
+		c.changes++
 	}
-	if counter > 0 {
-		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, CounterAnnotation, strconv.Itoa(counter))
+	if len(now) == 0 {
+		return c, nil
 	}
-	if len(now) > 0 {
-		encoded, err := json.Marshal(now)
-		if err != nil {
-			return nil, err
-		}
-		metav1.SetMetaDataAnnotation(&d.ObjectMeta, sourcesAnnotation, string(encoded))
-	}
-	return missing, nil
-}
-
-// keepCounter copies the counter of the applied Deployment to the app.
-func (c *controller) keepCounter(ctx context.Context, a *render.App, d *appsv1.Deployment) error {
-	counter := d.Spec.Template.Annotations[CounterAnnotation]
-	if counter == a.Annotations[CounterAnnotation] || counter == "" {
-		return nil
-	}
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:%q}}}`, a.UID, CounterAnnotation, counter)
-	if err := c.client.Patch(ctx, a.DeepCopy(), client.RawPatch(types.MergePatchType, patch), client.FieldOwner(render.Controller)); err != nil {
-		return fmt.Errorf("annotating the app: %w", err)
-	}
-	return nil
+	encoded, err := json.Marshal(now)
+	c.sources = string(encoded)
+	return c, err
 }
 
 // observe returns a source's present record. It reads the content only if the version is not old's.
-func (c *controller) observe(ctx context.Context, pass *settle.Pass, a *render.App, source render.Source, old sourceRecord) (sourceRecord, error) {
-	var configMap corev1.ConfigMap
-	var secret corev1.Secret
-	obj, watch := client.Object(&configMap), settle.GetMetadata[corev1.ConfigMap]
+func (r *run) observe(ctx context.Context, source v1.ConfigSource, old sourceRecord) (sourceRecord, error) {
+	watch := settle.GetMetadata[corev1.ConfigMap]
 	if source.Kind == "Secret" {
-		obj, watch = &secret, settle.GetMetadata[corev1.Secret]
+		watch = settle.GetMetadata[corev1.Secret]
 	}
-	meta, err := watch(ctx, pass, source.Name)
-	if err != nil || meta.UID == old.UID && meta.ResourceVersion == old.Version || slices.Contains(a.Spec.IgnoreChangesTo, source.ConfigSource) {
+	meta, err := watch(ctx, r.pass, source.Name)
+	if err != nil || meta.UID == old.UID && meta.ResourceVersion == old.Version || slices.Contains(r.app.Spec.IgnoreChangesTo, source) {
 		return old, err
 	}
-	if err := c.live.Get(ctx, client.ObjectKeyFromObject(meta), obj); err != nil {
-		return old, fmt.Errorf("reading %s %s: %w", source.Kind, source.Name, err)
+	obj, data, err := r.readSource(ctx, source)
+	if err != nil {
+		return old, err
 	}
-	content, err := json.Marshal(struct {
-		Text            map[string]string `json:"text,omitempty"`
-		Binary, Secrets map[string][]byte `json:",omitempty"`
-	}{configMap.Data, configMap.BinaryData, secret.Data})
+	encoded, err := json.Marshal(data)
 	if err != nil {
 		return old, err
 	}
 	record := sourceRecord{UID: obj.GetUID(), Version: obj.GetResourceVersion()}
 	// With the name in it, equal digests do not show that two Secrets are equal.
-	record.Key, record.Digest, err = c.key.digest(ctx, []byte(a.Namespace+"/"+source.Name+"/"), content)
+	record.Key, record.Digest, err = r.key.digest(ctx, []byte(r.app.Namespace+"/"+source.Name+"/"), encoded)
 	return record, err
+}
+
+// content is the data of a ConfigMap or Secret. Stored digests depend on how it is encoded.
+type content struct {
+	Text            map[string]string `json:"text,omitempty"`
+	Binary, Secrets map[string][]byte `json:",omitempty"`
+}
+
+func (c content) has(key string) bool {
+	_, text := c.Text[key]
+	_, binary := c.Binary[key]
+	_, secret := c.Secrets[key]
+	return text || binary || secret
+}
+
+func (r *run) readSource(ctx context.Context, source v1.ConfigSource) (client.Object, content, error) {
+	var configMap corev1.ConfigMap
+	var secret corev1.Secret
+	obj := client.Object(&configMap)
+	if source.Kind == "Secret" {
+		obj = &secret
+	}
+	if err := r.reader.Get(ctx, client.ObjectKey{Namespace: r.app.Namespace, Name: source.Name}, obj); err != nil {
+		return nil, content{}, fmt.Errorf("reading %s %s: %w", source.Kind, source.Name, err)
+	}
+	return obj, content{configMap.Data, configMap.BinaryData, secret.Data}, nil
 }

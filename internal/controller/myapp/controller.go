@@ -1,66 +1,82 @@
 // Package myapp runs the MyApp controller, and the AppClass controller that
 // spreads a change of class over the apps in waves.
+//
+// A pass turns the app's spec and its class's settings into a release. If something is
+// in that release's way, the last one that was applied stays, and is repaired. Otherwise
+// the new one is applied beside what the pods of earlier releases still need.
 package myapp
 
 import (
 	"context"
+	"errors"
+	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
-	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
 type controller struct {
 	client    client.Client
-	live      client.Reader
+	reader    client.Reader // reads from the API server, not the cache
 	revisions revisions
 	key       *digestKey
 }
 
-func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.MyApp) error {
-	live, err := settle.Child[appsv1.Deployment](ctx, pass, app.Name)
+// run is one pass over one app.
+type run struct {
+	*controller
+	pass *settle.Pass
+	app  *v1.MyApp
+	// live is the Deployment at the start of the pass, or nil.
+	live *appsv1.Deployment
+	// stored is the encoded record, and recorded decodes it.
+	stored   string
+	recorded func() record
+	// readyWith is the class revision with which this generation was ready before the pass, if it was.
+	readyWith string
+	risks     []risk
+}
+
+func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.MyApp) (err error) {
+	r := &run{controller: c, pass: pass, app: app}
+	if app.Status.ObservedGeneration == app.Generation && meta.IsStatusConditionTrue(app.Status.Conditions, "Ready") {
+		r.readyWith = app.Status.ClassRevision
+	}
+	if r.live, err = settle.Child[appsv1.Deployment](ctx, pass, app.Name); err != nil {
+		return err
+	}
+	copyCounts(app, r.live)
+	if r.stored, err = r.storedRecord(ctx); err != nil {
+		return err
+	}
+	r.recorded = sync.OnceValue(func() record { return decodeRecord(r.stored, app) })
+	defer r.reportRisks()
+
+	next, obstacle := r.prepare(ctx)
+	if obstacle == nil {
+		obstacle = r.preflight(ctx, next)
+	}
+	if obstacle != nil {
+		return errors.Join(obstacle, r.hold(ctx, next, false))
+	}
+	m, err := r.migration(ctx, next)
 	if err != nil {
 		return err
 	}
-	copyCounts(app, live)
-	class, settings, err := c.pinClass(ctx, app, live)
-	if err != nil {
+	if m.due {
+		// The hold comes first, since it gives the migration its account.
+		held := r.hold(ctx, next, m.needsClaim())
+		return errors.Join(m.advance(ctx), held)
+	}
+	if err := m.removeOldJobs(ctx); err != nil {
 		return err
 	}
-	a, err := render.New(app, settings)
-	if err != nil {
-		return settle.Stalled("InvalidSpec", "%w", err)
-	}
-	if err := a.Check(class); err != nil {
-		return settle.Stalled("RuleBroken", "%w", err)
-	}
-	if err := c.checkSelector(ctx, pass, a, live); err != nil {
-		return err
-	}
-	surroundings, err := c.surroundings(ctx, pass, a)
-	if err != nil {
-		return err
-	}
-	children := a.Children(surroundings)
-	carryOver(a, children.Deployment, live)
-	missing, err := c.trackConfig(ctx, pass, a, children.Deployment, live)
-	if err != nil {
-		return err
-	}
-	if err := c.migrate(ctx, pass, a, children, live, missing); err != nil {
-		return err
-	}
-	if err := apply(ctx, pass, children.All()...); err != nil {
-		return err
-	}
-	if err := c.keepCounter(ctx, a, children.Deployment); err != nil {
-		return err
-	}
-	return c.reportRollout(ctx, pass, a, missing)
+	return r.release(ctx, next)
 }
 
 func apply[T client.Object](ctx context.Context, pass *settle.Pass, objects ...T) error {

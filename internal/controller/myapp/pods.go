@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -19,6 +20,8 @@ import (
 const (
 	// podsOfApp indexes pods by app and role.
 	podsOfApp = "app"
+	// namesake takes the place of a role in that index. It finds the pods of other apps that carry this app's name in render.NameLabel.
+	namesake = "namesake"
 
 	// hopelessAfter is how many crashes or failed pulls stall an app before its deadline.
 	hopelessAfter = 3
@@ -29,23 +32,28 @@ const (
 )
 
 func indexPod(pod client.Object) []string {
-	if labels := pod.GetLabels(); labels[render.AppLabel] != "" {
-		return []string{labels[render.AppLabel] + "/" + labels[render.RoleLabel]}
+	labels := pod.GetLabels()
+	app, role := labels[render.AppLabel], labels[render.RoleLabel]
+	if app == "" {
+		return nil
 	}
-	return nil
+	if name := labels[render.NameLabel]; name != app && role == render.RoleApp {
+		return []string{app + "/" + role, name + "/" + namesake}
+	}
+	return []string{app + "/" + role}
 }
 
 func appOfPod(_ context.Context, pod client.Object) []reconcile.Request {
-	if labels := pod.GetLabels(); labels[render.AppLabel] != "" && labels[render.RoleLabel] != render.RoleJob {
+	if labels := pod.GetLabels(); labels[render.AppLabel] != "" {
 		return []reconcile.Request{request(pod.GetNamespace(), labels[render.AppLabel])}
 	}
 	return nil
 }
 
 // pods returns the app's pods of one role, in order of name. They are the cache's own.
-func (c *controller) pods(ctx context.Context, a *render.App, role string) ([]corev1.Pod, error) {
+func (r *run) pods(ctx context.Context, role string) ([]corev1.Pod, error) {
 	var pods corev1.PodList
-	if err := c.client.List(ctx, &pods, client.InNamespace(a.Namespace), client.MatchingFields{podsOfApp: a.Name + "/" + role}, client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.client.List(ctx, &pods, client.InNamespace(r.app.Namespace), client.MatchingFields{podsOfApp: r.app.Name + "/" + role}, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("listing pods: %w", err)
 	}
 	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
@@ -54,6 +62,11 @@ func (c *controller) pods(ctx context.Context, a *render.App, role string) ([]co
 
 func hasEnded(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// podsOf returns the pods that an object controls.
+func podsOf(owner metav1.Object, pods []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(p corev1.Pod) bool { return !metav1.IsControlledBy(&p, owner) })
 }
 
 // problem is why a pod is not ready. Its message names no pod, so it stays the same as pods come and go.

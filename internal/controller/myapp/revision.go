@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -25,6 +26,8 @@ const (
 	builtinRevision = "builtin"
 	// revisionAnnotation keeps the pin on the Deployment, where a restore does not lose it.
 	revisionAnnotation = "settle.dev/class-revision"
+
+	reasonClassNotFound = "AppClassNotFound"
 )
 
 // revisions says where this operator keeps the ControllerRevisions of classes.
@@ -52,27 +55,28 @@ func classOfRevision(revision string) string {
 
 // pinClass returns the app's class, which may be nil, and the revision of its
 // settings that the app is to use. It records that in the status.
-func (c *controller) pinClass(ctx context.Context, app *v1.MyApp, live *appsv1.Deployment) (*v1.AppClass, v1.Settings, error) {
-	class, err := ClassOf(ctx, c.client, app.Spec.ClassName)
+func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
+	app := r.app
+	class, err := ClassOf(ctx, r.client, app.Spec.ClassName)
 	if err != nil {
 		return nil, v1.Settings{}, err
 	}
 	pin, restored := app.Status.ClassRevision, false
-	if pin == "" && live != nil && live.Labels[settle.ControllerLabel] != "" {
-		if pin, restored = live.Annotations[revisionAnnotation], true; pin == "" {
+	if pin == "" && isOurs(r.live) {
+		if pin, restored = r.live.Annotations[revisionAnnotation], true; pin == "" {
 			pin, restored = builtinRevision, false
 		}
 	}
 	switch {
 	case class == nil && app.Spec.ClassName != "":
-		return nil, v1.Settings{}, settle.Waiting("AppClassNotFound", "waiting for AppClass %s, which does not exist", app.Spec.ClassName)
+		return nil, v1.Settings{}, settle.Waiting(reasonClassNotFound, "waiting for AppClass %s, which does not exist", app.Spec.ClassName)
 	case class == nil && restored:
 		// Falling back on the built-in values would restart the pods twice.
-		return nil, v1.Settings{}, settle.Waiting("AppClassNotFound", "waiting for a default AppClass, since the pods were made with %s: restore that, or remove the annotation %s from the Deployment",
+		return nil, v1.Settings{}, settle.Waiting(reasonClassNotFound, "waiting for a default AppClass, since the pods were made with %s: restore that, or remove the annotation %s from the Deployment",
 			classOfRevision(pin), revisionAnnotation)
 	case class == nil:
-		app.Status.ClassRevision = builtinRevision
-		return nil, v1.Settings{}, nil
+		settings, err := r.leaveClass(ctx, pin)
+		return nil, settings, err
 	}
 
 	target, _ := revisionOf(class)
@@ -83,7 +87,7 @@ func (c *controller) pinClass(ctx context.Context, app *v1.MyApp, live *appsv1.D
 		}
 	}
 	if pin != target {
-		settings, found, err := c.pinned(ctx, app, pin, target)
+		settings, found, err := r.pinned(ctx, pin, target)
 		if err != nil || found {
 			app.Status.ClassRevision = pin
 			return class, settings, err
@@ -93,27 +97,52 @@ func (c *controller) pinClass(ctx context.Context, app *v1.MyApp, live *appsv1.D
 	return class, class.Spec.Settings, nil
 }
 
-// pinned returns the settings of pin, unless it is the app's turn to move to target or pin is lost.
-func (c *controller) pinned(ctx context.Context, app *v1.MyApp, pin, target string) (settings v1.Settings, found bool, err error) {
-	read := func(from client.Reader, name string) (*appsv1.ControllerRevision, error) {
-		var r appsv1.ControllerRevision
-		return &r, client.IgnoreNotFound(from.Get(ctx, types.NamespacedName{Namespace: c.revisions.namespace, Name: c.revisions.qualify(name)}, &r))
+// leaveClass returns the settings of an app that has no class. If it has lost its default class, it keeps those of pin until its wave.
+func (r *run) leaveClass(ctx context.Context, pin string) (v1.Settings, error) {
+	if pin != "" && pin != builtinRevision {
+		// An app whose own edit has removed className needs no wave.
+		if current := r.recorded().Current; current == nil || current.Spec.ClassName == "" {
+			settings, found, err := r.pinned(ctx, pin, builtinRevision)
+			if err != nil {
+				return settings, err
+			}
+			if found && !equality.Semantic.DeepEqual(settings, v1.Settings{}) {
+				r.risk("DefaultClassRemoved", "there is no default AppClass any more; the app keeps the settings of %s until a wave moves it to the built-in values", classOfRevision(pin))
+				return settings, nil
+			}
+		}
 	}
-	next, err := read(c.client, target)
-	if err != nil || slices.ContainsFunc(waveOf(next), func(m member) bool { return m.Namespace == app.Namespace && m.Name == app.Name }) {
+	r.app.Status.ClassRevision = builtinRevision
+	return v1.Settings{}, nil
+}
+
+// pinned returns the settings of pin, unless it is the app's turn to move to target or pin is lost.
+func (r *run) pinned(ctx context.Context, pin, target string) (settings v1.Settings, found bool, err error) {
+	next, err := r.revisions.read(ctx, r.client, target)
+	if err != nil || slices.ContainsFunc(waveOf(next), func(m member) bool { return m.Namespace == r.app.Namespace && m.Name == r.app.Name }) {
 		return settings, false, err
 	}
 	if pin == builtinRevision {
 		return settings, true, nil
 	}
-	stored, err := read(c.client, pin)
-	if err == nil && stored.Name == "" { // A cache that lags must not move every app at once.
-		stored, err = read(c.live, pin)
+	stored, err := r.revisions.read(ctx, r.client, pin)
+	if err == nil && stored.Name == "" {
+		// The revisions of a class go when it is deleted.
+		if current := r.recorded().Current; current != nil && current.ClassRevision == pin {
+			return current.Settings, true, nil
+		}
+		stored, err = r.revisions.read(ctx, r.reader, pin) // A cache that lags must not move every app at once.
 	}
 	if err != nil || stored.Name == "" {
 		return settings, false, err
 	}
 	return settings, true, json.Unmarshal(stored.Data.Raw, &settings)
+}
+
+// read returns a revision, which has no name if it does not exist.
+func (r revisions) read(ctx context.Context, from client.Reader, name string) (*appsv1.ControllerRevision, error) {
+	var revision appsv1.ControllerRevision
+	return &revision, client.IgnoreNotFound(from.Get(ctx, types.NamespacedName{Namespace: r.namespace, Name: r.qualify(name)}, &revision))
 }
 
 // ClassOf returns the class that an app's className stands for, or nil. It must not be changed.

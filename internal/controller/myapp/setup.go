@@ -79,7 +79,7 @@ func CacheByObject(o Options) map[client.Object]cache.ByObject {
 func Setup(mgr manager.Manager, o Options) error {
 	o.Namespace = cmp.Or(o.Namespace, DefaultNamespace)
 	c := &controller{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(),
+		client: mgr.GetClient(), reader: mgr.GetAPIReader(),
 		revisions: revisions{namespace: o.Namespace, instance: o.Instance},
 		key:       &digestKey{client: mgr.GetClient(), live: mgr.GetAPIReader(), namespace: o.Namespace},
 	}
@@ -87,6 +87,7 @@ func Setup(mgr manager.Manager, o Options) error {
 	if err := errors.Join(
 		indexer.IndexField(context.Background(), &corev1.Pod{}, podsOfApp, indexPod),
 		indexer.IndexField(context.Background(), &policyv1.PodDisruptionBudget{}, foreignBudgets, indexBudget),
+		indexer.IndexField(context.Background(), &v1.MyApp{}, appsBySelector, indexSelector),
 	); err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func Setup(mgr manager.Manager, o Options) error {
 	apps, classes := o.Options, o.Options
 	apps.Name, classes.Name = render.Controller, c.revisions.qualify("appclass")
 	return errors.Join(
-		settle.For(mgr, &v1.MyApp{}).WithOptions(apps).Owns(Owned()...).
+		settle.For(mgr, &v1.MyApp{}).WithOptions(apps).Owns(Owned()...).Conditions(conditionAtRisk, conditionDeferred).
 			Watches(&corev1.Pod{}, gathered(appOfPod), predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}).
 			Watches(&policyv1.PodDisruptionBudget{}, handler.EnqueueRequestsFromMapFunc(c.appsNearBudget), predicate.GenerationChangedPredicate{}).
 			Watches(&v1.AppClass{}, handler.EnqueueRequestsFromMapFunc(c.appsOfClass), predicate.GenerationChangedPredicate{}).
@@ -104,6 +105,7 @@ func Setup(mgr manager.Manager, o Options) error {
 			Watches(&v1.MyApp{}, gathered(c.allClasses)).
 			Watches(&v1.AppClass{}, gathered(c.allClasses), predicate.GenerationChangedPredicate{}).
 			Run(c.reconcileClass),
+		c.setupBuiltinWave(mgr),
 	)
 }
 

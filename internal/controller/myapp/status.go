@@ -1,10 +1,10 @@
 package myapp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,57 +29,50 @@ func copyCounts(app *v1.MyApp, d *appsv1.Deployment) {
 	app.Status.Replicas, app.Status.ReadyReplicas, app.Status.UpdatedReplicas = &s.Replicas, &s.ReadyReplicas, &s.UpdatedReplicas
 }
 
-// reportRollout fills in the status, and says why the rollout is not done if that is more than time.
-func (c *controller) reportRollout(ctx context.Context, pass *settle.Pass, a *render.App, missing error) error {
-	d, err := settle.Child[appsv1.Deployment](ctx, pass, a.Name)
+// judgeRollout fills in the status. cause says why the rollout is not done, if that is more than time.
+func (r *run) judgeRollout(ctx context.Context, v *served, missing error) (cause, err error) {
+	d, err := settle.Child[appsv1.Deployment](ctx, r.pass, r.app.Name)
 	if d == nil || err != nil {
-		return err
+		return nil, err
 	}
-	copyCounts(a.MyApp, d)
-	a.Status.URL = a.URL()
+	copyCounts(r.app, d)
+	r.app.Status.URL = v.url
 	s, want := d.Status, *d.Spec.Replicas
-	observed := s.ObservedGeneration >= d.Generation
-	if observed && s.Replicas == want && s.UpdatedReplicas == want && s.AvailableReplicas == want {
-		a.Status.Image = imageOf(a, &d.Spec.Template.Spec)
-		return nil
-	}
-	if !observed { // Its conditions and pods are about an earlier spec.
-		pass.Report(missing)
-		return nil
+	switch {
+	case s.ObservedGeneration < d.Generation: // Its conditions and pods are about an earlier spec.
+		return missing, nil
+	case s.Replicas == want && s.UpdatedReplicas == want && s.AvailableReplicas == want:
+		r.app.Status.Image = v.app.Image()
+		return nil, nil
+	case d.Spec.Paused && s.UpdatedReplicas < max(want, s.Replicas):
+		return settle.Waiting("DeploymentPaused", "Deployment %s is paused: resume it with \"kubectl rollout resume deployment/%[1]s\"", d.Name), nil
 	}
 
-	cause := refusal(d)
-	if cause == nil && missing == nil {
-		if cause, err = c.podProblem(ctx, pass, a, d); err != nil {
-			return err
+	var p *problem
+	if failure := deploymentCondition(d, appsv1.DeploymentReplicaFailure); failure.Status == corev1.ConditionTrue {
+		p = refusalOf(failure.Message)
+	} else if missing == nil {
+		if p, err = r.podProblem(ctx, d); err != nil {
+			return nil, err
 		}
 	}
 	switch progress := deploymentCondition(d, appsv1.DeploymentProgressing); {
 	case progress.Reason == "ProgressDeadlineExceeded" && missing != nil:
-		pass.Report(settle.Stalled(progress.Reason, "%w", missing))
+		return settle.Stalled(progress.Reason, "%w", missing), nil
 	case progress.Reason == "ProgressDeadlineExceeded":
-		if cause == nil {
-			cause = &problem{reason: progress.Reason, message: "the rollout has made no progress within its deadline"}
-		}
-		cause.hopeless = true
-		pass.Report(cause.because(""))
-	case cause != nil:
-		pass.Report(cause.because(""))
-	default:
-		pass.Report(missing)
+		p = cmp.Or(p, &problem{reason: progress.Reason, message: "the rollout has made no progress within its deadline"})
+		p.hopeless = true
+	case p == nil:
+		return missing, nil
 	}
-	return nil
+	return p.because(""), nil
 }
 
 var generatedPod = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
 
-// refusal says why the API server refuses the pods, if it does.
-func refusal(d *appsv1.Deployment) *problem {
-	failure := deploymentCondition(d, appsv1.DeploymentReplicaFailure)
-	if failure.Status != corev1.ConditionTrue {
-		return nil
-	}
-	switch message := generatedPod.ReplaceAllString(failure.Message, ""); {
+// refusalOf explains a message with which the API server refuses a pod.
+func refusalOf(message string) *problem {
+	switch message := generatedPod.ReplaceAllString(message, ""); {
 	case strings.Contains(message, "quota"):
 		return &problem{reason: "QuotaExceeded", message: "pods are over quota: " + message}
 	case strings.Contains(message, "PodSecurity"):
@@ -90,23 +83,23 @@ func refusal(d *appsv1.Deployment) *problem {
 }
 
 // podProblem says what is wrong with the newest pods. Older ones are on their way out.
-func (c *controller) podProblem(ctx context.Context, pass *settle.Pass, a *render.App, d *appsv1.Deployment) (*problem, error) {
-	pods, err := c.pods(ctx, a, render.RoleApp)
-	if err != nil || firstProblem(pass, pods) == nil {
+func (r *run) podProblem(ctx context.Context, d *appsv1.Deployment) (*problem, error) {
+	pods, err := r.pods(ctx, render.RoleApp)
+	if err != nil || firstProblem(r.pass, pods) == nil {
 		return nil, err
 	}
 	// Only a failing app gets here, which costs less than caching every app's ReplicaSets.
 	sets := metav1.PartialObjectMetadataList{}
 	sets.SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind("ReplicaSetList"))
-	if err := c.live.List(ctx, &sets, client.InNamespace(a.Namespace), client.MatchingLabels{render.AppLabel: a.Name}); err != nil {
+	if err := r.reader.List(ctx, &sets, client.InNamespace(d.Namespace), client.MatchingLabels{render.AppLabel: d.Name}); err != nil {
 		return nil, fmt.Errorf("listing ReplicaSets: %w", err)
 	}
 	for _, set := range sets.Items {
 		if metav1.IsControlledBy(&set, d) && set.Annotations[deploymentRevision] == d.Annotations[deploymentRevision] {
-			return firstProblem(pass, slices.DeleteFunc(pods, func(p corev1.Pod) bool { return !metav1.IsControlledBy(&p, &set) })), nil
+			return firstProblem(r.pass, podsOf(&set, pods)), nil
 		}
 	}
-	pass.RequeueAfter(5 * time.Second) // The Deployment has yet to make or adopt it.
+	r.pass.RequeueAfter(5 * time.Second) // The Deployment has yet to make or adopt it.
 	return nil, nil
 }
 

@@ -19,27 +19,35 @@ import (
 // foreignBudgets indexes the budgets that no app made.
 const foreignBudgets = "foreign"
 
-// surroundings reads what the children depend on in the app's namespace.
-func (c *controller) surroundings(ctx context.Context, pass *settle.Pass, a *render.App) (render.Surroundings, error) {
-	var s render.Surroundings
+// claims returns the app's claims. A missing one is waited for: a guess at its access mode could restart the pods later.
+func (r *run) claims(ctx context.Context, a *render.App) (claims []*corev1.PersistentVolumeClaim, err error) {
 	for _, name := range render.Claims(&a.Pod.Spec) {
-		// A missing claim is waited for: a guess at its access mode could restart the pods later.
-		claim, err := settle.Get[corev1.PersistentVolumeClaim](ctx, pass, name)
+		claim, err := settle.Get[corev1.PersistentVolumeClaim](ctx, r.pass, name)
 		if err != nil {
-			return s, err
+			return nil, err
 		}
-		if render.IsShared(claim) {
-			s.SharedClaims = append(s.SharedClaims, name)
+		claims = append(claims, claim)
+	}
+	return claims, nil
+}
+
+// exclusiveClaim names a claim of the release that only one pod can mount, or is "".
+func exclusiveClaim(v *rendered) string {
+	for _, claim := range v.claims {
+		if slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod) {
+			return claim.Name
 		}
 	}
+	return ""
+}
 
-	// A second budget on the same pods makes every eviction fail.
+// hasOtherBudget reports whether someone else's budget covers the pods. A second one would make every eviction fail.
+func (c *controller) hasOtherBudget(ctx context.Context, a *render.App) (bool, error) {
 	var budgets policyv1.PodDisruptionBudgetList
 	if err := c.client.List(ctx, &budgets, client.InNamespace(a.Namespace), client.MatchingFields{foreignBudgets: "true"}, client.UnsafeDisableDeepCopy); err != nil {
-		return s, fmt.Errorf("listing disruption budgets: %w", err)
+		return false, fmt.Errorf("listing disruption budgets: %w", err)
 	}
-	s.HasBudget = slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return IsOtherBudget(a, &b) })
-	return s, nil
+	return slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return IsOtherBudget(a, &b) }), nil
 }
 
 // IsOtherBudget reports a budget that covers the app's pods and that the app may not make its own.

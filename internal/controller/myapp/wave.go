@@ -30,6 +30,8 @@ const (
 	troubled               // not ready for a reason, and may recover
 	stalled
 	paused
+	refused  // it breaks a rule, so no settings reach it
+	unjudged // its status is from a time when its class did not exist
 )
 
 // appState is what a wave needs to know of an app.
@@ -49,6 +51,10 @@ func stateOf(app *v1.MyApp) appState {
 	case c == nil || app.Status.ObservedGeneration != app.Generation || c.Reason == "Progressing":
 	case c.Status == metav1.ConditionTrue:
 		s.health = ready
+	case c.Reason == reasonClassNotFound:
+		s.health = unjudged
+	case c.Reason == reasonRuleBroken:
+		s.health, s.message = refused, c.Message
 	case meta.IsStatusConditionTrue(conditions, "Stalled"):
 		s.health, s.message = stalled, c.Message
 	default:
@@ -60,7 +66,7 @@ func stateOf(app *v1.MyApp) appState {
 type wavePlan struct {
 	wave    []member   // empty when the change has spread
 	failed  []appState // members that were ready and have stalled
-	slow    []appState // members that were ready and are in trouble
+	slow    []appState // the other apps that the next wave waits for, those in trouble first
 	updated int
 }
 
@@ -78,7 +84,7 @@ func plan(apps []appState, wave []member, target string, limit *intstr.IntOrStri
 
 	var p wavePlan
 	var next []member
-	busy := false
+	var busy []appState
 	for _, app := range apps {
 		moved := app.pin == target
 		if moved {
@@ -89,19 +95,24 @@ func plan(apps []appState, wave []member, target string, limit *intstr.IntOrStri
 		case app.health == paused:
 		case inWave:
 			p.wave = append(p.wave, m)
+			switch {
 			// An app that was not ready before is no verdict on the change.
-			through := moved && (app.health == ready || !m.WasReady && app.health != rolling)
-			busy = busy || !through
-			if moved && m.WasReady && app.health == stalled {
+			case moved && (app.health == ready || !m.WasReady && app.health != rolling && app.health != unjudged):
+			case moved && m.WasReady && (app.health == stalled || app.health == refused):
 				p.failed = append(p.failed, app)
-			} else if moved && m.WasReady && app.health == troubled {
+			case moved && app.health == troubled:
 				p.slow = append(p.slow, app)
+			default:
+				busy = append(busy, app)
 			}
-		case !moved && app.pin != "": // With no pin it is new, and needs no turn.
+		case moved || app.pin == "": // With no pin it is new, and needs no turn.
+		case app.health == unjudged:
+			busy = append(busy, app)
+		case app.health != refused: // Its turn would try nothing out, so it gets one when it keeps the rules.
 			next = append(next, member{app.namespace, app.name, app.health == ready || app.health == rolling})
 		}
 	}
-	if !busy {
+	if p.slow = append(p.slow, busy...); len(p.failed)+len(p.slow) == 0 {
 		size, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(limit, new(intstr.FromString("10%"))), len(apps), false)
 		p.wave = next[:min(len(next), max(size, 1), maxWave)]
 	}

@@ -53,7 +53,7 @@ type Stamp struct {
 }
 
 // NewStamp returns the stamp of a template that this version rendered.
-func NewStamp(v Version, template *corev1.PodTemplateSpec) Stamp { return Stamp{v, digest(template)} }
+func NewStamp(v Version, template *corev1.PodTemplateSpec) Stamp { return Stamp{v, Digest(template)} }
 
 // String is the value of the annotation, such as "2/9f86d081884c7d65".
 func (s Stamp) String() string { return fmt.Sprintf("%d/%s", s.Version, s.digest) }
@@ -92,7 +92,7 @@ func Stored[W any, P interface {
 // A workload of the first release has no digest. Its live template cannot stand in for one, since admission webhooks may
 // have changed that. So it counts as unchanged: a wrong guess then delays a fix, and restarts nothing.
 func Choose(stored *Stamp, newest Version, render func(Version) *corev1.PodTemplateSpec) Version {
-	if stored != nil && stored.Version < newest && (stored.digest == "" || stored.digest == digest(render(stored.Version))) {
+	if stored != nil && stored.Version < newest && (stored.digest == "" || stored.digest == Digest(render(stored.Version))) {
 		return stored.Version
 	}
 	return newest
@@ -126,8 +126,8 @@ func Save(ctx context.Context, c client.Writer, parent client.Object, workloads 
 	return nil
 }
 
-// digest leaves out null and empty fields, since a later version of k8s.io/api may write other ones.
-func digest(template *corev1.PodTemplateSpec) string {
+// Digest is a hash of a template. It leaves out null and empty fields, since a later version of k8s.io/api may write other ones.
+func Digest(template *corev1.PodTemplateSpec) string {
 	// A pod template, and what was decoded from one, can always be encoded.
 	data, _ := json.Marshal(template)
 	var decoded any

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -25,17 +26,32 @@ func (a *App) autoscaler() *autoscalingv2.HorizontalPodAutoscaler {
 		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: a.Name},
 		MinReplicas:    new(a.MinReplicas()), MaxReplicas: s.Max,
 	}}
-	target := func(name corev1.ResourceName, percent int32) {
-		if percent > 0 {
-			hpa.Spec.Metrics = append(hpa.Spec.Metrics, autoscalingv2.MetricSpec{
-				Type: autoscalingv2.ResourceMetricSourceType,
-				Resource: &autoscalingv2.ResourceMetricSource{
-					Name: name, Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent},
-				},
-			})
-		}
+	if s.CPU > 0 {
+		hpa.Spec.Metrics = append(hpa.Spec.Metrics, a.metric(corev1.ResourceCPU, s.CPU))
 	}
-	target(corev1.ResourceCPU, s.CPU)
-	target(corev1.ResourceMemory, s.Memory)
+	if s.Memory > 0 {
+		hpa.Spec.Metrics = append(hpa.Spec.Metrics, a.metric(corev1.ResourceMemory, s.Memory))
+	}
 	return hpa
+}
+
+// metric measures the main container alone, unless the app gives the whole pod requests.
+// A metric of the pod fails if any container has no request, such as a sidecar that a mesh injects.
+func (a *App) metric(name corev1.ResourceName, percent int32) autoscalingv2.MetricSpec {
+	requests := func(r corev1.ResourceRequirements) bool {
+		_, requested := r.Requests[name]
+		_, limited := r.Limits[name] // A limit is the default request.
+		return requested || limited
+	}
+	pod := &a.Pod.Spec
+	sidecars := slices.DeleteFunc(slices.Clone(pod.InitContainers), func(c corev1.Container) bool { return c.RestartPolicy == nil })
+	running := slices.Concat(pod.Containers, sidecars)
+	target := autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent}
+	if requests(value(pod.Resources)) || len(running) > 1 && !slices.ContainsFunc(running, func(c corev1.Container) bool { return !requests(c.Resources) }) {
+		return autoscalingv2.MetricSpec{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{Name: name, Target: target}}
+	}
+	return autoscalingv2.MetricSpec{
+		Type:              autoscalingv2.ContainerResourceMetricSourceType,
+		ContainerResource: &autoscalingv2.ContainerResourceMetricSource{Name: name, Container: a.containerName(), Target: target},
+	}
 }

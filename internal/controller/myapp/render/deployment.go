@@ -2,15 +2,18 @@ package render
 
 import (
 	"cmp"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 )
 
-func (a *App) deployment(oneNode bool) *appsv1.Deployment {
+// CounterAnnotation, on the pod template, counts the changes to the ConfigMaps and Secrets that the pods use.
+const CounterAnnotation = "settle.dev/config-changes"
+
+func (a *App) deployment(oneNode bool, s Surroundings) *appsv1.Deployment {
 	rollout := value(a.Spec.Rollout)
 	d := &appsv1.Deployment{ObjectMeta: a.meta(a.Name), Spec: appsv1.DeploymentSpec{
 		Selector:                a.Selector,
@@ -23,17 +26,25 @@ func (a *App) deployment(oneNode bool) *appsv1.Deployment {
 	if a.Spec.Autoscale == nil {
 		d.Spec.Replicas = new(ptr.Deref(a.Spec.Replicas, 2))
 	}
-	if pod := &d.Spec.Template.Spec; oneNode {
-		keepTogether(pod, a.Selector)
-	} else if pod.TopologySpreadConstraints == nil {
-		// Without matchLabelKeys: the API server refuses to restore a pod that has them.
-		for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
-			pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
-				MaxSkew: 1, TopologyKey: key, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: a.Selector,
-			})
-		}
+	if s.ConfigChanges > 0 {
+		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, CounterAnnotation, strconv.Itoa(s.ConfigChanges))
 	}
+	pod := &d.Spec.Template.Spec
+	switch {
+	case !oneNode:
+		spread(pod, a.Selector)
+	case a.hasSeveralPods() || d.Spec.Strategy.RollingUpdate != nil:
+		keepTogether(pod, a.Selector)
+	}
+	a.nameMetricsPort(pod)
+	stamp(d, s.Stamp, source{a, oneNode})
 	return d
+}
+
+// hasSeveralPods reports whether the app may have more than one replica.
+func (a *App) hasSeveralPods() bool {
+	_, n := MostReplicas(&a.Spec)
+	return n > 1 || value(value(a.Spec.Autoscale).External)
 }
 
 func (a *App) strategy(oneNode bool) appsv1.DeploymentStrategy {
@@ -54,14 +65,3 @@ func (a *App) strategy(oneNode bool) appsv1.DeploymentStrategy {
 
 // IsNone reports 0 or 0%.
 func IsNone(v *intstr.IntOrString) bool { return v.String() == "0" || v.String() == "0%" }
-
-// keepTogether puts a pod on the node of the app's other pods. On any other, it
-// would wait for ever for a ReadWriteOnce volume.
-func keepTogether(pod *corev1.PodSpec, others *metav1.LabelSelector) {
-	if affinity := ensure(&pod.Affinity); affinity.PodAffinity == nil && affinity.PodAntiAffinity == nil {
-		affinity.PodAffinity = &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
-			TopologyKey:   corev1.LabelHostname,
-			LabelSelector: others,
-		}}}
-	}
-}

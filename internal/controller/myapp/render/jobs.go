@@ -3,29 +3,40 @@ package render
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
+
+// TemplateAnnotation, on a scheduled Job, is a hash of the pod template that it was made from.
+// The templates themselves cannot be compared, since admission may change the Job's.
+const TemplateAnnotation = "settle.dev/template"
 
 func (a *App) cronJobs(oneNode bool) []client.Object {
 	var jobs []client.Object
 	for _, job := range a.Spec.Jobs {
+		template := a.jobPod(RoleJob, job.Command, job.Args, oneNode)
 		jobs = append(jobs, &batchv1.CronJob{ObjectMeta: a.meta(a.Name + "-" + job.Name), Spec: batchv1.CronJobSpec{
 			Schedule: job.Schedule, TimeZone: optional(job.TimeZone), ConcurrencyPolicy: batchv1.ForbidConcurrent,
-			JobTemplate: batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{
-				BackoffLimit: new(int32(2)),
-				Template:     a.jobPod(RoleJob, job.Command, job.Args, oneNode),
-			}},
+			JobTemplate: batchv1.JobTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{TemplateAnnotation: renderer.Digest(&template)}},
+				Spec:       batchv1.JobSpec{BackoffLimit: new(int32(2)), Template: template},
+			},
 		}})
 	}
 	return jobs
 }
 
-// migration is named after its content, so that a mended one is a new Job.
+// migration is named after its content, so that a corrected one is a new Job.
 func (a *App) migration(oneNode bool) *batchv1.Job {
 	m := a.Spec.BeforeRollout
 	if m == nil {
@@ -49,6 +60,20 @@ func (a *App) migration(oneNode bool) *batchv1.Job {
 	content, err := json.Marshal(spec)
 	utilruntime.Must(err)
 	return &batchv1.Job{ObjectMeta: a.meta(withHash(a.Name+"-migrate", string(content))), Spec: spec}
+}
+
+// JobWarning says which labels of an imported app the pods of its jobs lack, or is "" if they lack none.
+func (a *App) JobWarning() string {
+	if a.Spec.BeforeRollout == nil && len(a.Spec.Jobs) == 0 {
+		return ""
+	}
+	have := a.jobPod(RoleJob, nil, nil, false).Labels
+	lacked := slices.DeleteFunc(slices.Sorted(maps.Keys(a.Pod.Labels)), func(key string) bool { _, has := have[key]; return has })
+	if len(lacked) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the pods of jobs and migrations lack the selector's labels (%s), so a NetworkPolicy that admits the app by those must also admit %s=%s",
+		strings.Join(lacked, ", "), AppLabel, a.Name)
 }
 
 // jobPod is the app's pod, made to run to its end and to get no traffic.

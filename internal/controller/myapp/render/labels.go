@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/settle-k8s/settle"
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
 const (
@@ -23,7 +24,9 @@ const (
 	// Controller is the name of the MyApp controller.
 	Controller = "myapp"
 
-	nameLabel      = "app.kubernetes.io/name"
+	// NameLabel holds the app's name too, and is in the selector of an app that was not imported.
+	NameLabel = "app.kubernetes.io/name"
+
 	managedByLabel = "app.kubernetes.io/managed-by"
 )
 
@@ -46,7 +49,7 @@ func (a *App) meta(name string, annotations ...map[string]string) metav1.ObjectM
 }
 
 func (a *App) commonLabels() map[string]string {
-	return map[string]string{nameLabel: a.Name, managedByLabel: "settle"}
+	return map[string]string{NameLabel: a.Name, managedByLabel: "settle"}
 }
 
 // ownLabels are the pod labels that neither a class nor podTemplate may change.
@@ -54,11 +57,12 @@ func (a *App) ownLabels() map[string]string {
 	return merge(a.Selector.MatchLabels, map[string]string{AppLabel: a.Name, RoleLabel: RoleApp, settle.ControllerLabel: Controller})
 }
 
-func (a *App) selector() *metav1.LabelSelector {
-	if s := value(a.Spec.Existing).Selector; s != nil {
+// SelectorOf returns the selector of an app's Deployment.
+func SelectorOf(app *v1.MyApp) *metav1.LabelSelector {
+	if s := value(app.Spec.Existing).Selector; s != nil {
 		return s
 	}
-	return &metav1.LabelSelector{MatchLabels: map[string]string{nameLabel: a.Name, RoleLabel: RoleApp}}
+	return &metav1.LabelSelector{MatchLabels: map[string]string{NameLabel: app.Name, RoleLabel: RoleApp}}
 }
 
 // merge lays maps over each other. It returns nil for no entries.

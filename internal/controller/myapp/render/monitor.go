@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -26,8 +27,9 @@ type podMonitorSpec struct {
 }
 
 type podMetricsEndpoint struct {
-	Port       string `json:"port,omitempty"`
-	PortNumber int32  `json:"portNumber,omitempty"`
+	Port string `json:"port,omitempty"`
+	// TargetPort is deprecated, but Prometheus' operator refuses its successor, portNumber, before 0.79.
+	TargetPort int32  `json:"targetPort,omitempty"`
 	Path       string `json:"path"`
 }
 
@@ -63,14 +65,29 @@ func (a *App) addMetrics(pod *corev1.PodTemplateSpec) error {
 	return nil
 }
 
-func (a *App) monitor() *unstructured.Unstructured {
+// monitoredPort returns the port of the pod that a PodMonitor scrapes, or nil.
+func (a *App) monitoredPort(pod *corev1.PodSpec) *corev1.ContainerPort {
 	if a.Spec.Metrics == nil || a.settings.PodMonitor == nil {
 		return nil
 	}
-	port, _ := a.listeningPort(a.Spec.Metrics.Port)
-	endpoint := podMetricsEndpoint{Port: a.portName(port, corev1.ProtocolTCP), Path: a.metricsPath()}
-	if endpoint.Port == "" {
-		endpoint.PortNumber = port
+	number, _ := a.listeningPort(a.Spec.Metrics.Port)
+	return portNumbered(pod, number, corev1.ProtocolTCP)
+}
+
+// nameMetricsPort gives the scraped port a name, by which every version of Prometheus' operator can find it.
+func (a *App) nameMetricsPort(pod *corev1.PodSpec) {
+	if port := a.monitoredPort(pod); port != nil && port.Name == "" {
+		port.Name = fmt.Sprintf("metrics-%d", port.ContainerPort)
+	}
+}
+
+func (a *App) monitor(pod *corev1.PodSpec) *unstructured.Unstructured {
+	if a.Spec.Metrics == nil || a.settings.PodMonitor == nil {
+		return nil
+	}
+	endpoint := podMetricsEndpoint{Port: value(a.monitoredPort(pod)).Name, Path: a.metricsPath()}
+	if endpoint.Port == "" { // An older renderer has made the pods.
+		endpoint.TargetPort, _ = a.listeningPort(a.Spec.Metrics.Port)
 	}
 	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&podMonitorSpec{a.Selector, []podMetricsEndpoint{endpoint}})
 	utilruntime.Must(err) // A struct of strings and numbers always converts.

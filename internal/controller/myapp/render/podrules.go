@@ -121,8 +121,9 @@ func (c checker) restricted(a *App) error {
 	if ptr.Deref(c.rules.AllowUnsetSecurity, true) {
 		return nil
 	}
+	field := "spec.podTemplate"
 	if value(a.Spec.Security).Profile == v1.SecurityUnset {
-		return c.broken("spec.security.profile", "allowUnsetSecurity", "Unset is not allowed")
+		field = "spec.security.profile"
 	}
 	pod := a.Pod.DeepCopy()
 	if value(c.rules.AllowHostAccess) {
@@ -134,7 +135,7 @@ func (c checker) restricted(a *App) error {
 	}
 	level := podsecurity.LevelVersion{Level: podsecurity.LevelRestricted, Version: podsecurity.LatestVersion()}
 	if result := policy.AggregateCheckResults(podSecurity().EvaluatePod(level, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
-		return c.broken("spec.podTemplate", "allowUnsetSecurity", "the pod does not pass the restricted Pod Security level: %s", result.ForbiddenDetail())
+		return c.broken(field, "allowUnsetSecurity", "the pod does not pass the restricted Pod Security level: %s", result.ForbiddenDetail())
 	}
 	return nil
 }

@@ -1,8 +1,8 @@
 // Package render turns a MyApp into its children. It is pure: the operator and
 // "settle render" both call it, and get the same objects.
 //
-// Whatever changes a pod template here restarts every user's pods when they
-// upgrade the operator. A new default belongs in a setting of the class.
+// A change to the Deployment's pod template would restart every user's pods when they
+// upgrade the operator, so it needs a new version of the renderer in versions.go.
 package render
 
 import (
@@ -10,14 +10,19 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
 
 // App is an app with the settings of its class, and its finished pod.
@@ -40,24 +45,32 @@ type Surroundings struct {
 	SharedClaims []string
 	// HasBudget says that someone else's disruption budget covers the pods.
 	HasBudget bool
+	// ConfigChanges counts the changes to the ConfigMaps and Secrets that the pods use.
+	ConfigChanges int
+	// Stamp is that of the running Deployment, or nil if there is none.
+	Stamp *renderer.Stamp
 }
 
-// Children are an app's objects.
+// Children are an app's objects. Those that its spec does not ask for are nil.
 type Children struct {
-	// Account is nil if the app uses an existing one.
 	Account    *corev1.ServiceAccount
+	Service    *corev1.Service
+	Policy     *networkingv1.NetworkPolicy
 	Deployment *appsv1.Deployment
-	// Service is nil for a worker.
-	Service *corev1.Service
-	// Others are the budget, autoscaler, routes, network policy, monitor and CronJobs.
-	Others []client.Object
-	// Migration is nil without beforeRollout. It is run, not applied, so it is not in All.
+	Budget     *policyv1.PodDisruptionBudget
+	Autoscaler *autoscalingv2.HorizontalPodAutoscaler
+	// Routes are Ingresses or HTTPRoutes.
+	Routes   []client.Object
+	Monitor  *unstructured.Unstructured
+	CronJobs []client.Object
+	// Migration is run, not applied, so it is not in All.
 	Migration *batchv1.Job
 }
 
-// All returns the children in the order in which to apply them.
+// All returns the children in the order in which to apply them. What new pods need comes before the Deployment.
 func (c *Children) All() []client.Object {
-	return slices.Concat(some(c.Account), some(c.Service), some(c.Deployment), c.Others)
+	return slices.Concat(some(c.Account), some(c.Service), some(c.Policy), some(c.Deployment),
+		some(c.Budget), some(c.Autoscaler), c.Routes, some(c.Monitor), c.CronJobs)
 }
 
 // some returns a list of the object, or an empty one for nil.
@@ -74,7 +87,7 @@ func some[T any, P interface {
 // New works out an app's pod. An error is a [*FieldError].
 func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
 	a := &App{MyApp: app, settings: settings, ports: portsOf(&app.Spec)}
-	a.Selector = a.selector()
+	a.Selector = SelectorOf(app)
 	if err := a.buildPod(); err != nil {
 		return nil, err
 	}
@@ -89,13 +102,19 @@ func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
 // Children renders the children. They share memory with the app, so copy before changing their pods.
 func (a *App) Children(s Surroundings) *Children {
 	oneNode := slices.ContainsFunc(Claims(&a.Pod.Spec), func(claim string) bool { return !slices.Contains(s.SharedClaims, claim) })
-	c := &Children{Account: a.account(), Deployment: a.deployment(oneNode), Service: a.service(), Migration: a.migration(oneNode)}
-	if !s.HasBudget {
-		c.Others = some(a.budget())
+	c := &Children{
+		Account: a.account(), Service: a.service(), Policy: a.networkPolicy(), Deployment: a.deployment(oneNode, s),
+		Autoscaler: a.autoscaler(), Routes: a.Routes(a.settings), CronJobs: a.cronJobs(oneNode), Migration: a.migration(oneNode),
 	}
-	c.Others = slices.Concat(c.Others, some(a.autoscaler()), a.routes(), some(a.networkPolicy()), some(a.monitor()), a.cronJobs(oneNode))
+	c.Monitor = a.monitor(&c.Deployment.Spec.Template.Spec)
+	if !s.HasBudget {
+		c.Budget = a.budget(oneNode)
+	}
 	return c
 }
+
+// Image returns the image of the main container, which podTemplate may have changed.
+func (a *App) Image() string { return a.Main(&a.Pod.Spec).Image }
 
 // Main returns the main container of the app's pod, or of a copy of that. It is nil if there is none.
 func (a *App) Main(pod *corev1.PodSpec) *corev1.Container {
@@ -106,9 +125,12 @@ func (a *App) Main(pod *corev1.PodSpec) *corev1.Container {
 }
 
 // SelectedBy reports whether a selector, such as a budget's, covers the app's pods.
-func (a *App) SelectedBy(selector *metav1.LabelSelector) bool {
+func (a *App) SelectedBy(selector *metav1.LabelSelector) bool { return Selects(selector, a.Pod.Labels) }
+
+// Selects reports whether a selector is valid and matches the labels.
+func Selects(selector *metav1.LabelSelector, podLabels map[string]string) bool {
 	s, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && s.Matches(labels.Set(a.Pod.Labels))
+	return err == nil && s.Matches(labels.Set(podLabels))
 }
 
 func (a *App) containerName() string { return cmp.Or(value(a.Spec.Existing).ContainerName, "app") }

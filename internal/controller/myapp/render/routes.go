@@ -15,15 +15,18 @@ import (
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
-// routes puts as many entries of expose into one object as can share it. The
-// first is named after the app.
-func (a *App) routes() []client.Object {
+// maxRules is the most rules that the Gateway API allows in an HTTPRoute.
+const maxRules = 16
+
+// Routes returns the app's routes under these settings. It puts as many entries of
+// expose into one object as can share it. The first is named after the app.
+func (a *App) Routes(settings v1.Settings) []client.Object {
 	var groups [][]v1.Expose
 	for _, e := range a.Spec.Expose {
 		i := slices.IndexFunc(groups, func(group []v1.Expose) bool {
 			// An HTTPRoute's rules hold for all of its hosts.
 			return maps.Equal(group[0].Annotations, e.Annotations) && group[0].IngressClassName == e.IngressClassName &&
-				(a.settings.Gateway == nil || group[0].Host == e.Host)
+				(settings.Gateway == nil || group[0].Host == e.Host && len(group) < maxRules)
 		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
@@ -36,18 +39,18 @@ func (a *App) routes() []client.Object {
 		if i > 0 { // With a dot, since an app named NAME-2 may well exist.
 			name = fmt.Sprintf("%s.%d", a.Name, i+1)
 		}
-		meta := a.meta(name, value(a.settings.Annotations).Expose, group[0].Annotations)
-		if a.settings.Gateway != nil {
-			routes = append(routes, a.httpRoute(meta, group))
+		meta := a.meta(name, value(settings.Annotations).Expose, group[0].Annotations)
+		if settings.Gateway != nil {
+			routes = append(routes, a.httpRoute(meta, settings.Gateway, group))
 		} else {
-			routes = append(routes, a.ingress(meta, group))
+			routes = append(routes, a.ingress(meta, settings.IngressClassName, group))
 		}
 	}
 	return routes
 }
 
-func (a *App) ingress(meta metav1.ObjectMeta, entries []v1.Expose) *networkingv1.Ingress {
-	spec := networkingv1.IngressSpec{IngressClassName: optional(cmp.Or(a.settings.IngressClassName, entries[0].IngressClassName))}
+func (a *App) ingress(meta metav1.ObjectMeta, class string, entries []v1.Expose) *networkingv1.Ingress {
+	spec := networkingv1.IngressSpec{IngressClassName: optional(cmp.Or(class, entries[0].IngressClassName))}
 	for _, e := range entries {
 		i := slices.IndexFunc(spec.Rules, func(r networkingv1.IngressRule) bool { return r.Host == e.Host })
 		if i < 0 {
@@ -61,22 +64,25 @@ func (a *App) ingress(meta metav1.ObjectMeta, entries []v1.Expose) *networkingv1
 				Name: a.serviceName(), Port: networkingv1.ServiceBackendPort{Number: port.ServicePort},
 			}},
 		})
-		if e.TLSSecret == "" {
-			continue
-		}
-		// cert-manager makes one certificate for each entry, so a Secret must be in only one.
-		if i = slices.IndexFunc(spec.TLS, func(t networkingv1.IngressTLS) bool { return t.SecretName == e.TLSSecret }); i < 0 {
-			i, spec.TLS = len(spec.TLS), append(spec.TLS, networkingv1.IngressTLS{SecretName: e.TLSSecret})
-		}
-		if !slices.Contains(spec.TLS[i].Hosts, e.Host) {
-			spec.TLS[i].Hosts = append(spec.TLS[i].Hosts, e.Host)
+		if e.TLSSecret != "" && !slices.ContainsFunc(spec.TLS, func(t networkingv1.IngressTLS) bool { return t.SecretName == e.TLSSecret }) {
+			spec.TLS = append(spec.TLS, networkingv1.IngressTLS{SecretName: e.TLSSecret, Hosts: a.hostsOf(e.TLSSecret)})
 		}
 	}
 	return &networkingv1.Ingress{ObjectMeta: meta, Spec: spec}
 }
 
-func (a *App) httpRoute(meta metav1.ObjectMeta, entries []v1.Expose) *gatewayv1.HTTPRoute {
-	gateway := a.settings.Gateway
+// hostsOf returns all of the app's hosts that use a Secret. cert-manager makes one certificate
+// for a Secret, with the hosts of whichever Ingress it sees first.
+func (a *App) hostsOf(secret string) (hosts []string) {
+	for _, e := range a.Spec.Expose {
+		if e.TLSSecret == secret && !slices.Contains(hosts, e.Host) {
+			hosts = append(hosts, e.Host)
+		}
+	}
+	return hosts
+}
+
+func (a *App) httpRoute(meta metav1.ObjectMeta, gateway *v1.Gateway, entries []v1.Expose) *gatewayv1.HTTPRoute {
 	route := &gatewayv1.HTTPRoute{ObjectMeta: meta}
 	route.Spec.Hostnames = []gatewayv1.Hostname{gatewayv1.Hostname(entries[0].Host)}
 	route.Spec.ParentRefs = []gatewayv1.ParentReference{{

@@ -17,7 +17,7 @@ import (
 // Without a class, only host access is refused. Jobs need no check of their own:
 // their pods are made from the app's.
 func (a *App) Check(class *v1.AppClass) error {
-	c := checker{rules: value(value(class).Spec.Rules), class: value(class).Name}
+	c := checkerOf(class)
 	rules, spec := c.rules, &a.Spec
 
 	if !allows(rules.Namespaces, a.Namespace) {
@@ -26,7 +26,7 @@ func (a *App) Check(class *v1.AppClass) error {
 	if spec.PodTemplate != nil && !ptr.Deref(rules.AllowPodTemplate, true) {
 		return c.broken("spec.podTemplate", "allowPodTemplate", "it is not allowed")
 	}
-	if field, n := a.mostReplicas(); rules.MaxReplicas > 0 && n > rules.MaxReplicas {
+	if field, n := MostReplicas(spec); !AllowsReplicas(class, n) {
 		return c.broken(field, "maxReplicas", "%d is above %d", n, rules.MaxReplicas)
 	}
 	if t := cmp.Or(value(spec.Service).Type, corev1.ServiceTypeClusterIP); len(a.ports) > 0 && rules.ServiceTypes != nil && !slices.Contains(rules.ServiceTypes, t) {
@@ -54,16 +54,27 @@ func (a *App) Check(class *v1.AppClass) error {
 	)
 }
 
-func (a *App) mostReplicas() (field string, n int32) {
-	if a.Spec.Autoscale != nil {
-		return "spec.autoscale.max", a.Spec.Autoscale.Max
+// MostReplicas returns the most pods that a spec asks for, and the field that says so. It is 0 for an external autoscaler.
+func MostReplicas(spec *v1.MyAppSpec) (field string, n int32) {
+	if spec.Autoscale != nil {
+		return "spec.autoscale.max", spec.Autoscale.Max
 	}
-	return "spec.replicas", ptr.Deref(a.Spec.Replicas, 2)
+	return "spec.replicas", ptr.Deref(spec.Replicas, 2)
+}
+
+// AllowsReplicas reports whether a class, which may be nil, lets an app have n pods.
+func AllowsReplicas(class *v1.AppClass, n int32) bool {
+	limit := checkerOf(class).rules.MaxReplicas
+	return limit == 0 || n <= limit
 }
 
 type checker struct {
 	rules v1.Rules
 	class string
+}
+
+func checkerOf(class *v1.AppClass) checker {
+	return checker{rules: value(value(class).Spec.Rules), class: value(class).Name}
 }
 
 func (c checker) broken(field, rule, format string, args ...any) error {

@@ -26,7 +26,7 @@ func (a *App) service() *corev1.Service {
 		port := corev1.ServicePort{Name: p.Name, Port: p.ServicePort, Protocol: p.Protocol, AppProtocol: optional(p.AppProtocol), TargetPort: intstr.FromInt32(p.Port)}
 		// By name, old and new pods both serve while the number changes. But the
 		// pods from before an adoption may not have the name.
-		if p.Name != "" && a.Spec.Existing == nil && a.portName(p.Port, p.Protocol) == p.Name {
+		if p.Name != "" && a.Spec.Existing == nil && value(portNumbered(&a.Pod.Spec, p.Port, p.Protocol)).Name == p.Name {
 			port.TargetPort = intstr.FromString(p.Name)
 		}
 		if s.Spec.Type != corev1.ServiceTypeClusterIP {
@@ -57,16 +57,25 @@ func (a *App) containerPorts() []corev1.ContainerPort {
 	return ports
 }
 
-// portName returns the name that a port has in the finished pod.
-func (a *App) portName(number int32, protocol corev1.Protocol) string {
-	for _, c := range Containers(&a.Pod.Spec) {
-		for _, p := range c.Ports {
-			if p.ContainerPort == number && cmp.Or(p.Protocol, corev1.ProtocolTCP) == protocol {
-				return p.Name
+// portNumbered returns the pod's port of this number, or nil.
+func portNumbered(pod *corev1.PodSpec, number int32, protocol corev1.Protocol) *corev1.ContainerPort {
+	return findPort(pod, protocol, func(p corev1.ContainerPort) bool { return p.ContainerPort == number })
+}
+
+// portNamed returns the pod's port of this name, or nil.
+func portNamed(pod *corev1.PodSpec, name string, protocol corev1.Protocol) *corev1.ContainerPort {
+	return findPort(pod, protocol, func(p corev1.ContainerPort) bool { return p.Name == name })
+}
+
+func findPort(pod *corev1.PodSpec, protocol corev1.Protocol, matches func(corev1.ContainerPort) bool) *corev1.ContainerPort {
+	for _, c := range Containers(pod) {
+		for i, p := range c.Ports {
+			if cmp.Or(p.Protocol, corev1.ProtocolTCP) == protocol && matches(p) {
+				return &c.Ports[i]
 			}
 		}
 	}
-	return ""
+	return nil
 }
 
 // servedPort finds one of the app's TCP ports by name, number or Service number. Nil is the first.

@@ -11,25 +11,35 @@ type Source struct {
 	v1.ConfigSource
 	// Optional says that the pod starts without it.
 	Optional bool
+	// Keys are those without which the pod does not start.
+	Keys []string
 }
 
 // Sources returns what a pod takes its environment and files from, each once.
 func Sources(pod *corev1.PodSpec) []Source {
 	var sources []Source
 	at := map[v1.ConfigSource]int{}
-	add := func(kind, name string, optional *bool) {
+	add := func(kind, name string, optional *bool, items ...corev1.KeyToPath) {
+		if name == "" {
+			return
+		}
 		id := v1.ConfigSource{Kind: kind, Name: name}
-		if i, seen := at[id]; seen {
-			sources[i].Optional = sources[i].Optional && value(optional)
-		} else if name != "" {
-			at[id], sources = len(sources), append(sources, Source{id, value(optional)})
+		i, seen := at[id]
+		if !seen {
+			i, at[id], sources = len(sources), len(sources), append(sources, Source{ConfigSource: id, Optional: true})
+		}
+		if !value(optional) {
+			sources[i].Optional = false
+			for _, item := range items {
+				sources[i].Keys = append(sources[i].Keys, item.Key)
+			}
 		}
 	}
 	for _, c := range Containers(pod) {
 		for _, env := range c.Env {
 			configMap, secret := value(value(env.ValueFrom).ConfigMapKeyRef), value(value(env.ValueFrom).SecretKeyRef)
-			add("ConfigMap", configMap.Name, configMap.Optional)
-			add("Secret", secret.Name, secret.Optional)
+			add("ConfigMap", configMap.Name, configMap.Optional, corev1.KeyToPath{Key: configMap.Key})
+			add("Secret", secret.Name, secret.Optional, corev1.KeyToPath{Key: secret.Key})
 		}
 		for _, from := range c.EnvFrom {
 			add("ConfigMap", value(from.ConfigMapRef).Name, value(from.ConfigMapRef).Optional)
@@ -37,11 +47,13 @@ func Sources(pod *corev1.PodSpec) []Source {
 		}
 	}
 	for _, volume := range pod.Volumes {
-		add("ConfigMap", value(volume.ConfigMap).Name, value(volume.ConfigMap).Optional)
-		add("Secret", value(volume.Secret).SecretName, value(volume.Secret).Optional)
+		configMap, secret := value(volume.ConfigMap), value(volume.Secret)
+		add("ConfigMap", configMap.Name, configMap.Optional, configMap.Items...)
+		add("Secret", secret.SecretName, secret.Optional, secret.Items...)
 		for _, part := range value(volume.Projected).Sources {
-			add("ConfigMap", value(part.ConfigMap).Name, value(part.ConfigMap).Optional)
-			add("Secret", value(part.Secret).Name, value(part.Secret).Optional)
+			configMap, secret := value(part.ConfigMap), value(part.Secret)
+			add("ConfigMap", configMap.Name, configMap.Optional, configMap.Items...)
+			add("Secret", secret.Name, secret.Optional, secret.Items...)
 		}
 	}
 	return sources

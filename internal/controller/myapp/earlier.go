@@ -1,0 +1,133 @@
+package myapp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+)
+
+// maxEarlier bounds the record when one release after another fails. The oldest always stays, since its pods are the ones that serve.
+const maxEarlier = 4
+
+// earlierReleases returns the releases before next whose pods or routes may still serve, oldest first.
+func (r *run) earlierReleases(ctx context.Context, next *rendered) ([]*rendered, error) {
+	if r.stored == encodeRecord(next, nil) && !r.replacesPods(next) {
+		return nil, nil
+	}
+	releases := slices.Clone(r.recorded().Earlier)
+	previous, err := r.previousRelease(ctx, next)
+	if err != nil {
+		return nil, err
+	}
+	rollsOut := r.replacesPods(next)
+	if previous != nil {
+		// If next has the same pods, the previous release matters only in place of an older one that was just like it.
+		previous.Replaced = !rollsOut && (hasOnlyNewPods(r.live) || slices.ContainsFunc(releases, func(e release) bool { return !e.Replaced }))
+		releases = append(releases, *previous)
+	}
+	nothingServed := r.live == nil || r.app.Status.Image == "" && r.live.Status.ReadyReplicas == 0
+	var earlier []*rendered
+	for _, e := range releases {
+		e.Replaced = e.Replaced || nothingServed || !rollsOut && hasTakenOver(r.live)
+		v, err := r.renderAgain(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		if v != nil {
+			earlier = append(earlier, v)
+		}
+	}
+	return earlier, nil
+}
+
+// previousRelease returns the release that the Deployment has, or nil if that is next.
+func (r *run) previousRelease(ctx context.Context, next *rendered) (*release, error) {
+	if current := r.recorded().Current; current != nil {
+		if (record{Current: current}).String() == (record{Current: &next.release}).String() {
+			return nil, nil
+		}
+		return new(*current), nil
+	}
+	if r.live == nil || !r.replacesPods(next) {
+		return nil, nil
+	}
+	previous := &release{}
+	if next.children.Service != nil {
+		service, err := settle.Child[corev1.Service](ctx, r.pass, next.children.Service.Name)
+		if err != nil {
+			return nil, err
+		}
+		previous.Backends = render.Backends(service, &r.live.Spec.Template.Spec)
+		for i := range previous.Backends {
+			previous.Backends[i].NodePort = 0 // The API server keeps the one that it has given.
+		}
+	}
+	return previous, nil
+}
+
+// hasOnlyNewPods reports whether all pods that are not stopping have the Deployment's present template.
+func hasOnlyNewPods(d *appsv1.Deployment) bool {
+	return d != nil && d.Status.ObservedGeneration >= d.Generation && d.Status.Replicas == d.Status.UpdatedReplicas
+}
+
+// hasTakenOver reports whether the new pods serve, and no old one does.
+func hasTakenOver(d *appsv1.Deployment) bool {
+	return hasOnlyNewPods(d) && (d.Status.AvailableReplicas > 0 || *d.Spec.Replicas == 0)
+}
+
+// stillNeeded leaves out the releases that have no effect on the children, such as one that differs from next only in its image.
+// The release that pinned names stays in any case.
+func stillNeeded(next *rendered, earlier []*rendered, pinned *rendered, pods []corev1.Pod) []*rendered {
+	all := serving(next, earlier, pods)
+	for i := len(earlier) - 1; i >= 0; i-- {
+		e, rest := earlier[i], slices.Delete(slices.Clone(earlier), i, i+1)
+		// The Service may suit its pods by chance, and the next release must then know their ports.
+		known := e.Replaced || e.children != nil && slices.ContainsFunc(append(slices.Clone(rest), next), func(other *rendered) bool {
+			return !other.Replaced && equality.Semantic.DeepEqual(other.backends(), e.backends())
+		})
+		if e != pinned && known && equality.Semantic.DeepEqual(serving(next, rest, pods), all) {
+			earlier = rest
+		}
+	}
+	if len(earlier) > maxEarlier {
+		earlier = slices.Delete(earlier, 1, 1+len(earlier)-maxEarlier)
+	}
+	return earlier
+}
+
+// serving returns next's children, with what the pods of the earlier releases need.
+func serving(next *rendered, earlier []*rendered, pods []corev1.Pod) *render.Children {
+	var list []render.Earlier
+	for _, e := range earlier {
+		list = append(list, render.Earlier{Children: e.children, Backends: e.backends(), Replaced: e.Replaced})
+	}
+	return next.children.Serving(list, pods)
+}
+
+// podsAtWork returns all of the app's pods that may still run. One that is past the end of
+// its grace period does not count, since it can stay for ever on a node that is lost.
+func (r *run) podsAtWork(ctx context.Context) ([]corev1.Pod, error) {
+	var atWork []corev1.Pod
+	for _, role := range []string{render.RoleApp, render.RoleJob, render.RoleMigration} {
+		pods, err := r.pods(ctx, role)
+		if err != nil {
+			return nil, err
+		}
+		for _, pod := range pods {
+			if end := pod.DeletionTimestamp; hasEnded(&pod) || end != nil && time.Until(end.Time) <= 0 {
+				continue
+			} else if end != nil {
+				r.pass.RequeueAfter(time.Until(end.Time))
+			}
+			atWork = append(atWork, pod)
+		}
+	}
+	return atWork, nil
+}

@@ -1,0 +1,125 @@
+package myapp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+)
+
+// hold keeps the recorded release running and repaired while next cannot be applied. next is nil if the spec is invalid or
+// breaks a rule; otherwise its account is made ready for its migration. stop scales the app to no pods.
+func (r *run) hold(ctx context.Context, next *rendered, stop bool) error {
+	held, err := r.heldRelease(ctx)
+	if err != nil {
+		return err
+	}
+	if held == nil {
+		return r.holdUnrecorded(ctx, next, stop)
+	}
+	s, err := r.plan(ctx, held)
+	if err != nil {
+		return err
+	}
+	if next != nil {
+		s.applied.Account = render.MergeAccounts(s.applied.Account, next.children.Account)
+	}
+	s.stopped = stop
+	// A changed ConfigMap or Secret may be meant for the next release, so it waits for that.
+	var sources string
+	if r.live != nil {
+		sources = r.live.Annotations[sourcesAnnotation]
+	}
+	if err := r.serve(ctx, s, sources, true); err != nil {
+		return err
+	}
+	_, err = r.judgeRollout(ctx, s, nil)
+	return err
+}
+
+// heldRelease returns the recorded release, or nil. It has the spec's number of pods, unless that would break a rule or restart them.
+func (r *run) heldRelease(ctx context.Context) (*rendered, error) {
+	current := r.recorded().Current
+	if current == nil {
+		return nil, nil
+	}
+	held, err := r.renderAgain(ctx, *current)
+	if held == nil || err != nil {
+		return nil, err
+	}
+	spec, want := *current.Spec, &r.app.Spec
+	spec.Replicas, spec.Autoscale = want.Replicas, want.Autoscale
+	scaled := *current
+	scaled.Spec = &spec
+	v, err := r.renderAgain(ctx, scaled)
+	// Nothing is pruned during a hold, so an autoscaler that the spec has dropped would fight over the count.
+	if v == nil || err != nil || v.stamp() != held.stamp() ||
+		(want.Autoscale == nil) != (current.Spec.Autoscale == nil) || (v.children.Autoscaler == nil) != (held.children.Autoscaler == nil) {
+		return held, err
+	}
+	_, had := render.MostReplicas(current.Spec)
+	if _, most := render.MostReplicas(want); most > had {
+		class, err := ClassOf(ctx, r.client, current.Spec.ClassName)
+		if err != nil || class == nil && current.Spec.ClassName != "" || !render.AllowsReplicas(class, most) {
+			return held, err
+		}
+	}
+	return v, nil
+}
+
+// holdUnrecorded does what it can for an app that is new, is being adopted, or has no record for another reason.
+func (r *run) holdUnrecorded(ctx context.Context, next *rendered, stop bool) error {
+	if next == nil {
+		return nil
+	}
+	if wanted := next.children.Account; wanted != nil {
+		account, err := settle.Child[corev1.ServiceAccount](ctx, r.pass, wanted.Name)
+		if account != nil {
+			maps.DeleteFunc(account.Annotations, func(key, _ string) bool { return render.IsTracking(key) || strings.Contains(key, "kubectl.") })
+		}
+		if err == nil {
+			err = apply(ctx, r.pass, render.MergeAccounts(account, wanted))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if r.live == nil {
+		return nil
+	}
+	if wanted := next.children.Service; wanted != nil {
+		service, err := settle.Child[corev1.Service](ctx, r.pass, wanted.Name)
+		if err == nil && service == nil {
+			err = apply(ctx, r.pass, wanted)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	d := next.children.Deployment.DeepCopy()
+	r.carryOver(next, d)
+	want := d.Spec.Replicas
+	if stop {
+		want = new(int32(0))
+	}
+	if want == nil || *want == *r.live.Spec.Replicas {
+		return nil
+	}
+	// An autoscaler leaves a Deployment with no pods alone, and would fight over any other count.
+	if autoscaler, err := settle.Child[autoscalingv2.HorizontalPodAutoscaler](ctx, r.pass, r.app.Name); err != nil || autoscaler != nil && !stop && *r.live.Spec.Replicas > 0 {
+		return err
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"replicas":%d}}`, r.live.UID, *want)
+	if err := r.client.Patch(ctx, r.live, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(render.Controller)); err != nil {
+		return fmt.Errorf("scaling Deployment %s: %w", r.live.Name, err)
+	}
+	return nil
+}

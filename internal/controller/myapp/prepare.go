@@ -1,0 +1,104 @@
+package myapp
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/controller/renderer"
+)
+
+// stampName is the name under which the app keeps a copy of the Deployment's stamp.
+const stampName = "deployment"
+
+// rendered is a release with its children. app and children are nil if only the release's backends are known.
+type rendered struct {
+	release
+	app      *render.App
+	children *render.Children
+
+	// The rest is set only for the release that the spec asks for.
+	config config
+	claims []*corev1.PersistentVolumeClaim
+	// tolerated says that the release gets round a rule, and is allowed to because it already ran.
+	tolerated bool
+}
+
+func (v *rendered) stamp() string { return v.children.Deployment.Annotations[renderer.Annotation] }
+
+func (v *rendered) backends() []render.Backend {
+	if v.children == nil {
+		return v.Backends
+	}
+	return v.children.Backends()
+}
+
+// prepare returns the release that the spec asks for, or says why there is none that may be applied.
+func (r *run) prepare(ctx context.Context) (*rendered, error) {
+	class, settings, err := r.pinClass(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a, err := render.New(r.app, settings)
+	if err != nil {
+		return nil, settle.Stalled("InvalidSpec", "%w", err)
+	}
+	next := &rendered{app: a, release: release{Spec: &r.app.Spec, Settings: settings, ClassRevision: r.app.Status.ClassRevision}}
+	if next.tolerated, err = r.checkRules(ctx, a, class); err != nil {
+		return nil, err
+	}
+	if err := r.checkSelector(ctx, a); err != nil {
+		return nil, err
+	}
+	if next.claims, err = r.claims(ctx, a); err != nil {
+		return nil, err
+	}
+	for _, claim := range next.claims {
+		if render.IsShared(claim) {
+			next.SharedClaims = append(next.SharedClaims, claim.Name)
+		}
+	}
+	if next.config, err = r.trackConfig(ctx, a); err != nil {
+		return nil, err
+	}
+	next.ConfigChanges = next.config.changes
+	if err := r.renderChildren(ctx, next, StampOf(r.app, r.live)); err != nil {
+		return nil, err
+	}
+	next.Renderer = renderer.Parse(next.stamp()).Version
+	return next, nil
+}
+
+// renderAgain renders a release from the record. The result is nil if the spec is no longer valid.
+func (r *run) renderAgain(ctx context.Context, from release) (*rendered, error) {
+	v := &rendered{release: from}
+	if from.Spec == nil {
+		return v, nil
+	}
+	app := *r.app
+	app.Spec = *from.Spec
+	if v.app, _ = render.New(&app, from.Settings); v.app == nil {
+		return nil, nil
+	}
+	return v, r.renderChildren(ctx, v, &renderer.Stamp{Version: from.Renderer})
+}
+
+func (r *run) renderChildren(ctx context.Context, v *rendered, stamp *renderer.Stamp) error {
+	hasBudget, err := r.hasOtherBudget(ctx, v.app)
+	v.children = v.app.Children(render.Surroundings{SharedClaims: v.SharedClaims, HasBudget: hasBudget, ConfigChanges: v.ConfigChanges, Stamp: stamp})
+	return err
+}
+
+// replacesPods reports whether applying a release changes the pod template.
+func (r *run) replacesPods(next *rendered) bool {
+	if r.live == nil {
+		return true
+	}
+	if stamp := r.live.Annotations[renderer.Annotation]; stamp != "" {
+		return stamp != next.stamp()
+	}
+	// The first release of Settle wrote no stamp. An app that was ready with the same input has the same template.
+	return r.readyWith != next.ClassRevision || ConfigChanges(r.app, r.live) != next.ConfigChanges
+}

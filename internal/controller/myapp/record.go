@@ -1,0 +1,101 @@
+package myapp
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/controller/renderer"
+)
+
+const (
+	// recordAnnotation holds the record. It is on the Deployment, so that one write changes both the pods and the record.
+	// While the children cannot be rendered from the spec alone, the app has a signed copy, in case the Deployment is deleted.
+	recordAnnotation = "settle.dev/releases"
+	// maxRecord is half of what the annotations of an object may hold.
+	maxRecord = 128 << 10
+)
+
+// record says which releases an app's children come from. It is a stored format.
+type record struct {
+	// Current is the release that the Deployment has. It is nil if that is not known.
+	Current *release `json:"current,omitempty"`
+	// Earlier are the releases before it that still have an effect on the children, oldest first.
+	Earlier []release `json:"earlier,omitempty"`
+}
+
+// release is all that an app's children are rendered from.
+type release struct {
+	// Spec is nil for pods that an adoption found, or that were made before there were records. Only their Backends are known.
+	Spec          *v1.MyAppSpec    `json:"spec,omitempty"`
+	Settings      v1.Settings      `json:"settings,omitzero"`
+	ClassRevision string           `json:"classRevision,omitempty"`
+	SharedClaims  []string         `json:"sharedClaims,omitempty"`
+	ConfigChanges int              `json:"configChanges,omitempty"`
+	Renderer      renderer.Version `json:"renderer,omitempty"`
+	Backends      []render.Backend `json:"backends,omitempty"`
+	// Replaced says that the pods of a later release have taken over.
+	Replaced bool `json:"replaced,omitempty"`
+}
+
+// encodeRecord returns the value of the annotation. If that would be too long, it leaves out the specs of the earlier releases, and then the current one.
+func encodeRecord(current *rendered, earlier []*rendered) string {
+	r := record{Current: &current.release}
+	for _, e := range earlier {
+		r.Earlier = append(r.Earlier, e.release)
+	}
+	for i, e := range slices.Backward(earlier) {
+		if len(r.String()) > maxRecord {
+			r.Earlier[i] = release{Backends: e.backends(), Replaced: e.Replaced}
+		}
+	}
+	if text := r.String(); len(text) <= maxRecord {
+		return text
+	}
+	r.Current = nil
+	return r.String()
+}
+
+func (r record) String() string {
+	data, err := json.Marshal(r)
+	utilruntime.Must(err)
+	return string(data)
+}
+
+// decodeRecord returns an empty record for text that it cannot read, or that an earlier app with another selector has left.
+func decodeRecord(text string, app *v1.MyApp) record {
+	var r record
+	if json.Unmarshal([]byte(text), &r) != nil ||
+		r.Current != nil && (r.Current.Spec == nil || !equality.Semantic.DeepEqual(r.Current.Spec.Existing, app.Spec.Existing)) {
+		return record{}
+	}
+	return r
+}
+
+// storedRecord returns the Deployment's record, or the app's copy if there is no Deployment.
+func (r *run) storedRecord(ctx context.Context) (string, error) {
+	if r.live != nil {
+		return r.live.Annotations[recordAnnotation], nil
+	}
+	copied := r.app.Annotations[recordAnnotation]
+	_, text, found := strings.Cut(copied, " ")
+	if !found {
+		return "", nil
+	}
+	if signed, err := r.sign(ctx, text); err != nil || signed != copied {
+		return "", err
+	}
+	return text, nil
+}
+
+// sign returns the app's copy of a record. Without a signature, whoever may edit the app could have any spec applied, whatever the rules say.
+func (r *run) sign(ctx context.Context, text string) (string, error) {
+	_, signature, err := r.key.digest(ctx, []byte(r.app.UID), []byte(text))
+	return signature + " " + text, err
+}

@@ -1,0 +1,93 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+)
+
+// Earlier is an earlier release of an app, whose pods may still run.
+type Earlier struct {
+	// Children is nil if only the backends are known, as for the pods from before an adoption.
+	*Children
+	Backends []Backend
+	// Replaced says that the pods of a later release have taken over.
+	Replaced bool
+}
+
+// Stable returns the children of the oldest release that has not been replaced, or nil.
+func Stable(earlier []Earlier) *Children {
+	if i := slices.IndexFunc(earlier, func(e Earlier) bool { return !e.Replaced && e.Children != nil }); i >= 0 {
+		return earlier[i].Children
+	}
+	return nil
+}
+
+// Serving returns the children that give the pods of earlier releases, oldest first, what they
+// need beside the new ones: a change adds first, and removes only once its pods have taken over.
+//
+// The Service, the account and the NetworkPolicy serve both old and new pods. The Deployment
+// is the new one. Every other child stays as the stable release has it, since new pods
+// do not need it to become ready. pods are all of the app's that have not ended.
+func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
+	out := *c
+	if stable := Stable(earlier); stable != nil {
+		out.Routes, out.Monitor, out.CronJobs = stable.Routes, stable.Monitor, stable.CronJobs
+		if c.Budget == nil || stable.Budget == nil {
+			out.Budget = stable.Budget
+		}
+		// Under Recreate no old pod is left to scale.
+		if c.Deployment.Spec.Replicas != nil && stable.Deployment.Spec.Replicas == nil && c.Deployment.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType {
+			out.Autoscaler, out.Deployment = stable.Autoscaler, c.Deployment.DeepCopy()
+			out.Deployment.Spec.Replicas = nil
+		}
+		out.Policy = c.widePolicy(stable.Policy, earlier)
+	}
+	for _, e := range slices.Backward(earlier) {
+		if e.Children != nil && (!e.Replaced || out.Account == nil && RunsAs(pods, e.Account)) {
+			out.Account = MergeAccounts(e.Account, out.Account)
+		}
+	}
+	out.Service = c.wideService(earlier, pods)
+	return &out
+}
+
+// RunsAs reports whether any of the pods uses the account, which may be nil. Deleting an account revokes its tokens.
+func RunsAs(pods []corev1.Pod, account *corev1.ServiceAccount) bool {
+	return account != nil && slices.ContainsFunc(pods, func(p corev1.Pod) bool { return p.Spec.ServiceAccountName == account.Name })
+}
+
+// MergeAccounts returns an account with the annotations of both, either of which may be nil.
+// Where they differ the newer counts, since new pods may need it to become ready.
+func MergeAccounts(older, newer *corev1.ServiceAccount) *corev1.ServiceAccount {
+	if older == nil || newer == nil {
+		return cmp.Or(newer, older)
+	}
+	merged := newer.DeepCopy()
+	merged.Annotations = merge(older.Annotations, newer.Annotations)
+	return merged
+}
+
+// widePolicy admits the peers of every running release. If the stable one has no policy there is none, since one would cut its clients off.
+func (c *Children) widePolicy(stable *networkingv1.NetworkPolicy, earlier []Earlier) *networkingv1.NetworkPolicy {
+	if stable == nil {
+		return nil
+	}
+	wide := cmp.Or(c.Policy, stable).DeepCopy()
+	from := &wide.Spec.Ingress[0].From
+	for _, e := range earlier {
+		if e.Replaced || e.Children == nil || e.Policy == nil {
+			continue
+		}
+		for _, peer := range e.Policy.Spec.Ingress[0].From {
+			if !slices.ContainsFunc(*from, func(p networkingv1.NetworkPolicyPeer) bool { return equality.Semantic.DeepEqual(p, peer) }) {
+				*from = append(*from, peer)
+			}
+		}
+	}
+	return wide
+}
