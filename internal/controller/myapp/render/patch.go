@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,12 +19,18 @@ func (a *App) patchPod() error {
 	}
 	var patch map[string]any
 	if err := strictjson.UnmarshalCaseSensitivePreserveInts(a.Spec.PodTemplate.Raw, &patch); err != nil {
-		return fieldError("spec.podTemplate", "it must be a map with metadata and spec: %v", err)
+		return fieldError("spec.podTemplate", "it must be a map with metadata and spec")
+	}
+	if err := checkPatchLimits(patch); err != nil {
+		return err
 	}
 	namesMain := slices.ContainsFunc(containersIn(patch, "containers"), func(c map[string]any) bool { return c["name"] == a.containerName() })
-	merged, err := mergePod(&a.Pod, patch)
+	merged, unknown, err := mergePod(&a.Pod, runtime.DeepCopyJSON(patch))
 	if err != nil {
-		return fieldError("spec.podTemplate", "%v", err)
+		return explainPatch(patch, err)
+	}
+	if len(unknown) > 0 {
+		return fieldError("spec.podTemplate", "%v: see \"kubectl explain pod\" for the fields of metadata and spec", unknown[0])
 	}
 
 	// A strategic merge puts the patch's items first. But kubectl takes the first
@@ -49,33 +54,31 @@ func (a *App) patchPod() error {
 	return nil
 }
 
-func mergePod(pod *corev1.PodTemplateSpec, patch map[string]any) (merged *corev1.PodTemplateSpec, err error) {
+// mergePod changes patch. Its error may hold values, but those for unknown fields have only names.
+func mergePod(pod *corev1.PodTemplateSpec, patch map[string]any) (merged *corev1.PodTemplateSpec, unknown []error, err error) {
 	defer func() { // The merge panics on some values of the wrong type.
 		if recover() != nil {
-			err = errors.New("it has a value of the wrong type: compare it with a pod template")
+			err = errors.New("a value has the wrong type")
 		}
 	}()
 	base, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	shiftPorts(base, 1)
 	shiftPorts(patch, 1)
 	fields, err := strategicpatch.StrategicMergeMapPatch(base, patch, pod)
 	if err != nil {
-		return nil, fmt.Errorf("it cannot be merged into the pod template: %w", err)
+		return nil, nil, err
 	}
 	shiftPorts(fields, -1)
 	data, err := json.Marshal(fields)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	merged = &corev1.PodTemplateSpec{}
-	unknown, err := strictjson.UnmarshalStrict(data, merged)
-	if err == nil && len(unknown) > 0 {
-		err = fmt.Errorf("%w: see \"kubectl explain pod\" for the fields of metadata and spec", unknown[0])
-	}
-	return merged, err
+	unknown, err = strictjson.UnmarshalStrict(data, merged)
+	return merged, unknown, err
 }
 
 // shiftPorts moves the UDP and SCTP ports of a pod template out of the range of

@@ -86,6 +86,9 @@ func some[T any, P interface {
 
 // New works out an app's pod. An error is a [*FieldError].
 func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
+	if err := checkLimits(app); err != nil {
+		return nil, err
+	}
 	a := &App{MyApp: app, settings: settings, ports: portsOf(&app.Spec)}
 	a.Selector = SelectorOf(app)
 	if err := a.buildPod(); err != nil {
