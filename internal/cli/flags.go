@@ -78,7 +78,11 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 }
 
 func (f *fileFlags) read(cmd *cobra.Command) ([]manifest.Object, error) {
-	reader := manifest.Reader{Stdin: cmd.InOrStdin(), Skipped: func(path, why string) { warn(cmd, "skipped "+path+": "+why) }}
+	reader := manifest.Reader{
+		Stdin:   cmd.InOrStdin(),
+		Skipped: func(path, why string) { warn(cmd, "skipped "+path+": "+why) },
+		Warned:  func(message string) { warn(cmd, message) },
+	}
 	return reader.Read(f.paths...)
 }
 

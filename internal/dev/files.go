@@ -31,6 +31,7 @@ type files struct {
 	paths   []string
 	stdin   []byte
 	skipped func(path, why string)
+	warned  func(message string)
 	scheme  *runtime.Scheme
 	ownCRDs []*apiextensionsv1.CustomResourceDefinition
 	loaded  string // the fingerprint at the last load
@@ -43,6 +44,7 @@ func newFiles(o Options, say func(format string, args ...any)) (*files, error) {
 			say("Skipped %s: %s", path, why)
 		}
 	}
+	f.warned = func(message string) { say("Warning: %s", message) }
 	var err error
 	if slices.Contains(o.Paths, "-") {
 		f.stdin, err = io.ReadAll(io.LimitReader(o.Stdin, manifest.MaxFileSize+1))
@@ -52,7 +54,7 @@ func newFiles(o Options, say func(format string, args ...any)) (*files, error) {
 
 func (f *files) load() (input, error) {
 	f.loaded = f.fingerprint() // first, so that a save during the read counts as a change
-	objects, err := manifest.Reader{Stdin: bytes.NewReader(f.stdin), Skipped: f.skipped}.Read(f.paths...)
+	objects, err := manifest.Reader{Stdin: bytes.NewReader(f.stdin), Skipped: f.skipped, Warned: f.warned}.Read(f.paths...)
 	if err != nil {
 		return input{}, err
 	}

@@ -9,12 +9,17 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle-k8s/settle/internal/controller/bounds"
 )
 
 // converter turns YAML nodes into the values that an unstructured object holds.
 type converter struct {
 	file   string
 	budget int // bytes that aliases may still add
+
+	repeats      map[*yaml.Node]bool // keys that replace an earlier, different value
+	hugeQuantity bool                // whether any text so far would be one
 }
 
 func (c *converter) errorf(node *yaml.Node, format string, args ...any) error {
@@ -81,11 +86,7 @@ func (c *converter) mapping(node *yaml.Node, depth int, aliased bool) (any, erro
 		}
 		// Charts often repeat a label. Only a repeat that differs would lose something.
 		if earlier, repeated := fields[key.Value]; repeated && !reflect.DeepEqual(earlier, value) {
-			fix := "keep one"
-			if depth == 0 {
-				fix += ", or put a line of --- between two objects"
-			}
-			return nil, c.errorf(key, "%q is set twice, to different values: %s", key.Value, fix)
+			c.repeats[node.Content[i]] = true
 		}
 		fields[key.Value] = value
 	}
@@ -117,7 +118,7 @@ func (c *converter) scalar(node *yaml.Node) (any, error) {
 		if b, ok := oldBooleans[node.Value]; ok && node.Style == 0 {
 			return b, nil
 		}
-		return node.Value, nil
+		return c.text(node.Value), nil
 	case "!!bool":
 		return strings.EqualFold(node.Value, "true") || oldBooleans[node.Value], nil
 	case "!!int", "!!float":
@@ -138,9 +139,14 @@ func (c *converter) scalar(node *yaml.Node) (any, error) {
 		if node.Decode(&text) != nil {
 			return nil, c.errorf(node, "!!binary needs base64")
 		}
-		return text, nil
+		return c.text(text), nil
 	}
 	return nil, c.errorf(node, "a value starts with !, which YAML reads as a tag: quote the value")
+}
+
+func (c *converter) text(value string) string {
+	c.hugeQuantity = c.hugeQuantity || bounds.HugeQuantity(value)
+	return value
 }
 
 func resolve(node *yaml.Node) *yaml.Node {
@@ -151,6 +157,7 @@ func resolve(node *yaml.Node) *yaml.Node {
 }
 
 // entries yields the keys and values of a map that has been converted, its own before merged ones.
+// Of a repeated key it yields the last first, since that one counts.
 func entries(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
 		for queue := []*yaml.Node{node}; len(queue) > 0; queue = queue[1:] {
@@ -158,7 +165,7 @@ func entries(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 			if n.Kind == yaml.SequenceNode && n != node {
 				queue = append(queue, n.Content...)
 			}
-			for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
+			for i := len(n.Content) - 2; n.Kind == yaml.MappingNode && i >= 0; i -= 2 {
 				if key := resolve(n.Content[i]); key.Tag == "!!merge" {
 					queue = append(queue, n.Content[i+1])
 				} else if !yield(key, n.Content[i+1]) {

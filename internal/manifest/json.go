@@ -16,6 +16,10 @@ type jsonParser struct {
 	file         string
 	text         []byte
 	offset, line int
+
+	// size counts the bytes of the present document, without white space and without a List's items.
+	size, firstLine   int
+	isObject, inItems bool
 }
 
 func parseJSON(name string, text []byte) ([]*yaml.Node, error) {
@@ -23,6 +27,7 @@ func parseJSON(name string, text []byte) ([]*yaml.Node, error) {
 	p.UseNumber()
 	var documents []*yaml.Node
 	for len(bytes.TrimLeft(text[p.offset:], " \t\n")) > 0 {
+		p.size, p.isObject, p.inItems = 0, false, false
 		node, err := p.value(0)
 		if err != nil {
 			return nil, err
@@ -55,6 +60,9 @@ func (p *jsonParser) value(depth int) (*yaml.Node, error) {
 		return nil, err
 	}
 	node := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line}
+	if depth == 0 {
+		p.firstLine = p.line
+	}
 	switch token := token.(type) {
 	case nil:
 		node.Tag = "!!null"
@@ -74,9 +82,29 @@ func (p *jsonParser) value(depth int) (*yaml.Node, error) {
 			if err != nil {
 				return nil, err
 			}
+			if depth == 0 && token == '{' && len(node.Content)%2 == 0 {
+				p.isObject, p.inItems = p.isObject || child.Value == "apiVersion", child.Value == "items"
+			}
+			if err := p.count(child); err != nil {
+				return nil, err
+			}
 			node.Content = append(node.Content, child)
 		}
 		_, err = p.next()
 	}
 	return node, err
+}
+
+// count stops at an object that is too large, before its nodes fill the memory.
+func (p *jsonParser) count(node *yaml.Node) error {
+	if p.inItems {
+		return nil
+	}
+	if p.size += len(node.Value) + len(","); node.Tag == "!!str" {
+		p.size += len(`""`)
+	}
+	if p.isObject && p.size > maxObjectSize {
+		return objectTooLarge(p.file, p.firstLine)
+	}
+	return nil
 }

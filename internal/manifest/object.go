@@ -17,7 +17,8 @@ type Object struct {
 	File string
 	Line int
 
-	node *yaml.Node
+	node     *yaml.Node
+	warnings []*Error
 }
 
 // Error is a fault at a place in a file. Line is 0 if it concerns the whole file.

@@ -33,8 +33,9 @@ func Parse(name string, data []byte) ([]Object, error) {
 		return nil, err
 	}
 
-	p := &parser{converter: converter{file: name, budget: MaxAliasBytes + 10*len(text)}}
+	p := &parser{converter: converter{file: name, budget: MaxAliasBytes + 10*len(text), repeats: map[*yaml.Node]bool{}}}
 	for _, node := range documents {
+		p.hugeQuantity = false
 		value, err := p.convert(node, 0, false)
 		if err == nil {
 			err = p.collect(node, value, schema.GroupVersionKind{})
@@ -63,6 +64,9 @@ func parseDocuments(name string, text []byte) ([]*yaml.Node, error) {
 		if strings.HasSuffix(name, ".json") {
 			return nil, jsonErr
 		}
+	}
+	if err := checkDocumentSizes(name, text); err != nil {
+		return nil, err
 	}
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -110,6 +114,10 @@ func (p *parser) collect(node *yaml.Node, value any, implied schema.GroupVersion
 		return nil
 	}
 
+	if err := p.checkIdentity(node); err != nil {
+		return err
+	}
+
 	items, hasItems := fields["items"]
 	if itemKind, isList := strings.CutSuffix(o.GetKind(), "List"); isList && (hasItems || itemKind == "") {
 		_, itemsNode, _ := descend(resolve(node), "items")
@@ -117,6 +125,14 @@ func (p *parser) collect(node *yaml.Node, value any, implied schema.GroupVersion
 	}
 	if err := checkType(o); err != nil {
 		return err
+	}
+	if err := p.judgeRepeats(&o); err != nil {
+		return err
+	}
+	if p.hugeQuantity {
+		if err := checkQuantities(o); err != nil {
+			return err
+		}
 	}
 	p.objects = append(p.objects, o)
 	return nil

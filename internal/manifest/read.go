@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -11,22 +10,14 @@ import (
 	"strings"
 )
 
-// Limits. Input past one of them is refused.
-const (
-	// MaxFileSize is the most bytes that one file, or standard input, may hold.
-	MaxFileSize = 128 << 20
-	// MaxDepth is how deeply maps and lists may nest.
-	MaxDepth = 200
-	// MaxAliasBytes is how much YAML aliases may add to a file, beyond ten times its size.
-	MaxAliasBytes = 16 << 20
-)
-
 // Reader reads the paths given to -f. The zero value reads files and folders.
 type Reader struct {
 	// Stdin is what the path "-" reads.
 	Stdin io.Reader
 	// Skipped is told of what a folder holds that is not a manifest, such as a Helm chart.
 	Skipped func(path, why string)
+	// Warned is told of what is read but may be a mistake, such as a repeated key.
+	Warned func(message string)
 }
 
 // Read returns the objects in order. A folder stands for the .yaml, .yml and .json files in and below
@@ -120,6 +111,13 @@ func (r Reader) readFile(path string, inFolder bool) ([]Object, error) {
 		r.skip(path, other.err.Message)
 		return nil, nil
 	}
+	for _, o := range objects {
+		for _, warning := range o.warnings {
+			if r.Warned != nil {
+				r.Warned(warning.Error())
+			}
+		}
+	}
 	return objects, err
 }
 
@@ -134,8 +132,4 @@ func fileError(path string, err error) error {
 		err = pathErr.Err
 	}
 	return &Error{File: path, Message: err.Error()}
-}
-
-func tooLarge(name string) error {
-	return &Error{File: name, Message: fmt.Sprintf("larger than the limit of %d MiB: split it into several files", MaxFileSize>>20)}
 }

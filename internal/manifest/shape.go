@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/settle-k8s/settle/internal/controller/bounds"
 )
 
 // form is the JSON type of a value, in the words of an error message.
@@ -127,6 +129,9 @@ func (f form) fits(value any) bool {
 		return got == integer || got == aString || value == nil
 	case quantity:
 		if s, ok := value.(string); ok {
+			if bounds.HugeQuantity(s) {
+				return false
+			}
 			_, err := resource.ParseQuantity(strings.TrimSpace(s))
 			return err == nil
 		}

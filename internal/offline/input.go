@@ -93,6 +93,9 @@ func (in *Input) addContext(o manifest.Object, namespace string) error {
 	case "PodDisruptionBudget.policy":
 		obj = &policyv1.PodDisruptionBudget{}
 	case "PersistentVolumeClaim":
+		if o.GetAPIVersion() != "v1" {
+			return nil // No cluster takes it, and its quantities have not been checked.
+		}
 		obj = &corev1.PersistentVolumeClaim{}
 	default:
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/needs"
 	"github.com/settle-k8s/settle/internal/yamltext"
@@ -164,4 +165,23 @@ func BenchmarkRenderScales(b *testing.B) {
 		small, large = small+cost(1000), large+cost(10000)
 	}
 	b.ReportMetric(large/small, "ratio")
+}
+
+func TestLongListsAreRefusedBeforeValidation(t *testing.T) {
+	args := "[" + strings.Repeat("a,", 20_001) + "]"
+	for text, want := range map[string]string{
+		fmt.Sprintf(header, "web") + "  args: " + args: "app.yaml:6: MyApp web: spec.args: it has 20001 items",
+		"{apiVersion: apps.settle.dev/v1, kind: AppClass, metadata: {name: c}, spec: {pod: {tolerations: [" + strings.Repeat("{},", 20_001) + "]}}}": "app.yaml:1: AppClass c: spec.pod.tolerations: it has 20001 items",
+	} {
+		objects, err := manifest.Parse("app.yaml", []byte(text))
+		check(t, err)
+		if err := Admit(objects[0], &v1.MyApp{}); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("got %.200v, want %s", err, want)
+		}
+	}
+}
+
+func TestAClaimOfAnUnknownVersionIsNotDecoded(t *testing.T) {
+	_, err := renderText(`{apiVersion: v2, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {resources: {requests: {storage: "1e-9999x"}}}}`)
+	check(t, err)
 }

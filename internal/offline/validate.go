@@ -22,6 +22,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/settle-k8s/settle/config"
+	"github.com/settle-k8s/settle/internal/controller/bounds"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
@@ -49,6 +50,10 @@ var admissions = sync.OnceValue(func() map[string]admission {
 // Admit defaults and validates a MyApp or AppClass as the API server would on
 // create, and decodes it. Errors point at the fields in the object's file.
 func Admit(o manifest.Object, into runtime.Object) error {
+	// Validation needs far more memory than the object itself.
+	if excess := bounds.Lists("spec", o.Object["spec"], bounds.MaxItems); excess != nil {
+		return o.Errorf(excess.Field, "%s: %s", excess.Field, excess.Message)
+	}
 	u := o.Desired()
 	var errs []error
 	for _, err := range admissions()[u.GetKind()].admit(u) {
