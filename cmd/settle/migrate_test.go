@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,28 +92,22 @@ func TestPublicAppsAreAdoptedWhileTheyRun(t *testing.T) {
 
 func TestAnAdoptedAppSurvivesHelmUninstall(t *testing.T) {
 	s := inNamespace(t)
-	chart := t.TempDir()
-	s.must(os.Mkdir(filepath.Join(chart, "templates"), 0o700))
-	for name, text := range map[string]string{
-		"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}",
-		"templates/all.yaml": join(
-			deployment("web", `containers: [{name: main, image: "web:1", env: [{name: OLD, value: "1"}], envFrom: [{configMapRef: {name: settings}}]}]`),
-			"{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}",
-			"{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}",
-			"{apiVersion: v1, kind: ConfigMap, metadata: {name: unused}}"),
-	} {
-		// Helm takes a document that starts with a brace for JSON.
-		s.must(os.WriteFile(filepath.Join(chart, name), []byte(strings.ReplaceAll(text, "\n{", "\n# YAML\n{")), 0o600))
-	}
+	chart := s.chart(
+		deployment("web", `containers: [{name: main, image: "web:1", env: [{name: OLD, value: "1"}], envFrom: [{configMapRef: {name: settings}}]}]`),
+		"{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}",
+		"{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: reader}}",
+		"{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: listed}}]}",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: last, annotations: {helm.sh/hook: pre-delete}}}")
 	s.run("helm install -n $NS web "+chart, 0)
 	s.run("settle wait -n $NS deployment/web", 0)
-	imported := s.run("settle import -n $NS deployment/web --adopt", 0, "Helm release web")
+	imported := s.run("settle import -n $NS deployment/web --adopt", 0,
+		"Role reader of Helm release web is not printed", "ConfigMap listed of Helm release web", `ConfigMap last .*hook \(pre-delete\).*--no-hooks`)
 	s.adopts(imported)
 
-	uids := s.run("kubectl get -n $NS deployment/web service/web configmap/settings -o jsonpath={..metadata.uid}", 0)
+	uids := s.run("kubectl get -n $NS deployment/web service/web configmap/settings role/reader configmap/listed -o jsonpath={..metadata.uid}", 0)
 	s.run("helm uninstall -n $NS web", 0)
-	s.run("settle wait -n $NS --for=delete configmap/unused", 0)
-	s.run("kubectl get -n $NS deployment/web service/web configmap/settings -o jsonpath={..metadata.uid}", 0, uids)
+	s.run("kubectl get -n $NS deployment/web service/web configmap/settings role/reader configmap/listed -o jsonpath={..metadata.uid}", 0, uids)
 
 	s.run("kubectl apply -n $NS -f "+s.file(strings.Replace(imported, "name: OLD", "name: NEW", 1)), 0)
 	s.run("settle wait -n $NS myapp/web", 0)

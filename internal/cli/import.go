@@ -30,7 +30,8 @@ that behave the same. All other objects pass through, so the output replaces the
 lists each default that was added, and why anything was left as it is.
 
 With --adopt it also marks the objects in the cluster, so that applying the output takes them over in
-place, and so that Helm, Argo CD and Flux do not delete them.`,
+place, and so that Helm, Argo CD and Flux do not delete them. A file that sets no replicas then
+gives an app with the number of pods that runs.`,
 		Example: `  settle import -f manifests > apps.yaml
   settle import deployment/web --adopt | kubectl apply -f -`,
 		ValidArgsFunction: o.cluster.completeObjects,
@@ -65,6 +66,8 @@ func (o *importOptions) run(cmd *cobra.Command, args []string) error {
 		result, err = importer.FromCluster(cmd.Context(), c, namespace, names)
 	} else if objects, readErr := o.files.read(cmd); readErr != nil {
 		return readErr
+	} else if o.adopt {
+		result, err = importer.FromRunningFiles(cmd.Context(), c, objects, namespace)
 	} else {
 		result, err = importer.FromFiles(objects, namespace)
 	}

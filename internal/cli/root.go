@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		renderCommand(),
 		diffCommand(),
 		importCommand(),
+		releaseCommand(),
 		checkCommand(),
 		treeCommand(),
 		waitCommand(),

@@ -12,12 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
-	"github.com/settle-k8s/settle/internal/manifest"
 )
 
 // neighbours are the kinds that can belong to a Deployment, or share its labels or its account.
@@ -30,23 +29,26 @@ var neighbours = [][2]string{
 // FromCluster imports the named Deployments. What belongs to them and cannot
 // join the app passes through. ConfigMaps, Secrets and claims are not read.
 func FromCluster(ctx context.Context, c client.Client, namespace string, names []string) (*Result, error) {
-	var objects []manifest.Object
+	// ScaledObjects come first, so that a note names one and not the autoscaler that it makes.
+	objects, notes, err := listIfAllowed(ctx, c, scaledObjectKind, namespace)
+	if err != nil {
+		return nil, err
+	}
 	for _, kind := range neighbours {
-		var list unstructured.UnstructuredList
-		list.SetAPIVersion(kind[0])
-		list.SetKind(kind[1])
-		err := c.List(ctx, &list, client.InNamespace(namespace))
+		found, err := list(ctx, c, schema.FromAPIVersionAndKind(kind[0], kind[1]), namespace)
 		if kind[1] == "AppClass" && (meta.IsNoMatchError(err) || apierrors.IsForbidden(err)) {
 			continue
 		} else if err != nil {
-			return nil, fmt.Errorf("listing %ss: %w", kind[1], err)
+			return nil, err
 		}
-		for _, obj := range list.Items {
-			objects = append(objects, manifest.Object{Unstructured: &obj, File: "the cluster"})
-		}
+		objects = append(objects, found...)
 	}
 	inv, err := newInventory(objects, namespace)
 	if err != nil {
+		return nil, err
+	}
+	inv.notes = notes
+	if err := inv.addLiveMonitors(ctx, c, []string{namespace}); err != nil {
 		return nil, err
 	}
 

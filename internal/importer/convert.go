@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/bounds"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/offline"
@@ -82,10 +83,15 @@ func (c *conversion) obstacle() error {
 	switch owner := metav1.GetControllerOf(c.source); {
 	case owner != nil:
 		return fmt.Errorf("%s %s controls it", owner.Kind, owner.Name)
+	case helmHook(d) != "":
+		return errors.New("it is a Helm hook")
 	case d.Spec.Paused:
 		return errors.New("it is paused, and an app cannot be")
 	case len(d.Spec.Template.Spec.Containers) == 0 || !selects(d.Spec.Selector, d.Spec.Template.Labels):
 		return errors.New("it lacks containers, or a selector that matches its pods; if it is a kustomize patch, import the built output")
+	}
+	if excess := bounds.Lists("spec", &d.Spec, bounds.MaxItems); excess != nil {
+		return fmt.Errorf("%s: %s", excess.Field, excess.Message)
 	}
 	for _, other := range c.inv.near(c.source.namespace, d.Spec.Selector.MatchLabels) {
 		if other != c.source && selects(d.Spec.Selector, other.podLabels) {
@@ -128,6 +134,8 @@ func (c *conversion) verify() error {
 		}
 	}
 	c.noteAdditions(a, children)
+	c.noteLostMonitors(children.Service)
+	c.noteMetricScope(children.Others)
 	return nil
 }
 
@@ -154,7 +162,8 @@ func (c *conversion) takeRollout() {
 
 // fits reports whether the app can take an object's place as far as its metadata goes.
 func (c *conversion) fits(it *item, keepsAnnotations bool) bool {
-	if it == nil || it.typed == nil || it.app != "" || metav1.GetControllerOf(it) != nil || !keepsAnnotations && len(ownAnnotations(it.typed)) > 0 {
+	if it == nil || it.typed == nil || it.app != "" || metav1.GetControllerOf(it) != nil || helmHook(it) != "" ||
+		!keepsAnnotations && len(ownAnnotations(it.typed)) > 0 {
 		return false
 	}
 	for key, value := range it.GetLabels() {

@@ -32,19 +32,23 @@ type Result struct {
 // FromFiles imports every Deployment among the objects. Those without a
 // namespace count as in the given one, and are written without one still.
 func FromFiles(objects []manifest.Object, namespace string) (*Result, error) {
-	inv, err := newInventory(objects, namespace)
+	inv, err := filesInventory(objects, namespace)
 	if err != nil {
 		return nil, err
-	}
-	if len(inv.items) == 0 {
-		return nil, errors.New("the files hold no objects")
 	}
 	return inv.convert(func(*item) bool { return true }), nil
 }
 
+func filesInventory(objects []manifest.Object, namespace string) (*inventory, error) {
+	if len(objects) == 0 {
+		return nil, errors.New("the files hold no objects")
+	}
+	return newInventory(objects, namespace)
+}
+
 // convert imports the Deployments that are wanted. Other objects are in the result if wanted too.
 func (inv *inventory) convert(wanted func(*item) bool) *Result {
-	r := &Result{}
+	r := &Result{Notes: inv.notes}
 	apps := map[*item]client.Object{}
 	for _, it := range inv.items {
 		d, isDeployment := it.typed.(*appsv1.Deployment)
@@ -78,8 +82,11 @@ func (inv *inventory) convert(wanted func(*item) bool) *Result {
 			continue
 		default:
 			r.Objects = append(r.Objects, it.Desired())
+			if helmHook(it) != "" {
+				r.Notes = append(r.Notes, hookNote(it))
+			}
 		}
-		r.marks = append(r.marks, mark{it.GroupVersionKind(), client.ObjectKey{Namespace: it.namespace, Name: it.GetName()}, it.app})
+		r.marks = append(r.marks, mark{it.GroupVersionKind(), client.ObjectKey{Namespace: it.namespace, Name: it.GetName()}, it.app, apps[it]})
 	}
 	if made > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("left out %d objects that a controller made, such as pods", made))
@@ -99,6 +106,9 @@ type inventory struct {
 	byTarget  map[name][]*item   // autoscalers by the Deployment that they scale
 	byAccount map[name]int       // how many workloads use a service account
 	budgets   map[string][]*item // by namespace
+	monitors  []*item
+	live      map[name]*item // what the cluster has beside the input, if it was asked
+	notes     []string       // on what could not be read there
 }
 
 type name struct{ kind, namespace, name string }
@@ -110,7 +120,10 @@ func (inv *inventory) find(kind, namespace, objectName string) *item {
 }
 
 func newInventory(objects []manifest.Object, namespace string) (*inventory, error) {
-	inv := &inventory{byName: map[name]*item{}, byLabel: map[label][]*item{}, byTarget: map[name][]*item{}, byAccount: map[name]int{}, budgets: map[string][]*item{}}
+	inv := &inventory{
+		byName: map[name]*item{}, byLabel: map[label][]*item{}, byTarget: map[name][]*item{},
+		byAccount: map[name]int{}, budgets: map[string][]*item{}, live: map[name]*item{},
+	}
 	schemas := manifest.NewSchemas(offline.Scheme)
 	var errs []error
 	var context []manifest.Object

@@ -55,13 +55,24 @@ func (it *item) decode(schemas *manifest.Schemas) error {
 	return nil
 }
 
-func (inv *inventory) index(it *item) {
-	fields := it.Unstructured.Object
-	text := func(path ...string) string { s, _, _ := unstructured.NestedString(fields, path...); return s }
-	if target := text("spec", "scaleTargetRef", "name"); target != "" && cmp.Or(text("spec", "scaleTargetRef", "kind"), "Deployment") == "Deployment" {
+func (it *item) text(path ...string) string {
+	s, _, _ := unstructured.NestedString(it.Unstructured.Object, path...)
+	return s
+}
+
+// indexReferences indexes an object that scales a Deployment or selects Services.
+func (inv *inventory) indexReferences(it *item) {
+	if target := it.text("spec", "scaleTargetRef", "name"); target != "" && cmp.Or(it.text("spec", "scaleTargetRef", "kind"), "Deployment") == "Deployment" {
 		id := name{namespace: it.namespace, name: target}
 		inv.byTarget[id] = append(inv.byTarget[id], it)
 	}
+	if it.GetKind() == monitorKind.Kind {
+		inv.monitors = append(inv.monitors, it)
+	}
+}
+
+func (inv *inventory) index(it *item) {
+	inv.indexReferences(it)
 	if _, isBudget := it.typed.(*policyv1.PodDisruptionBudget); isBudget {
 		inv.budgets[it.namespace] = append(inv.budgets[it.namespace], it)
 	}
@@ -69,7 +80,7 @@ func (inv *inventory) index(it *item) {
 		return // Its owner stands for it.
 	}
 	for _, pod := range [][]string{{"spec"}, {"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"}} {
-		if account := cmp.Or(text(append(pod, "serviceAccountName")...), text(append(pod, "serviceAccount")...)); account != "" {
+		if account := cmp.Or(it.text(append(pod, "serviceAccountName")...), it.text(append(pod, "serviceAccount")...)); account != "" {
 			inv.byAccount[name{namespace: it.namespace, name: account}]++
 		}
 	}
@@ -78,7 +89,7 @@ func (inv *inventory) index(it *item) {
 	if service, ok := it.typed.(*corev1.Service); ok {
 		indexed = service.Spec.Selector
 	} else if it.GetKind() != "Job" {
-		it.podLabels, _, _ = unstructured.NestedStringMap(fields, "spec", "template", "metadata", "labels")
+		it.podLabels, _, _ = unstructured.NestedStringMap(it.Unstructured.Object, "spec", "template", "metadata", "labels")
 		indexed = it.podLabels
 	}
 	for key, value := range indexed {

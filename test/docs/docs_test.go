@@ -18,7 +18,7 @@ import (
 var (
 	shellBlock   = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	expectsNo    = regexp.MustCompile(`(?m)^(.*?) +# exits 1$`)
-	needsCluster = regexp.MustCompile(`(?m)^(kubectl|helm|curl|settle (wait|tree|check|diff|import)) `)
+	needsCluster = regexp.MustCompile(`(?m)^(kubectl|helm|curl|settle (wait|tree|check|diff|import|release)) `)
 )
 
 // prelude makes the commands end by themselves.

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/release"
+	"github.com/settle-k8s/settle/internal/yamltext"
+)
+
+type releaseOptions struct {
+	cluster clusterFlags
+	output  *choice
+}
+
+func releaseCommand() *cobra.Command {
+	var o releaseOptions
+	cmd := &cobra.Command{
+		Use:   "release myapp/NAME",
+		Short: "Delete a MyApp, hand its running children to another tool, and print their manifests",
+		Long: `Delete a MyApp and leave its children running, with no owner reference and no field that Settle manages.
+Their manifests go to standard output. No pod restarts, neither now nor when you apply those.
+
+It exits with 1, and changes nothing, while the app is in the middle of a rollout. If it is interrupted,
+run it again.`,
+		Example:           "  settle release myapp/web > web.yaml",
+		ValidArgsFunction: o.cluster.completeObjects,
+		RunE:              o.run,
+	}
+	o.output = choiceFlag(cmd, "output", "o", "output format", "yaml", "json")
+	o.cluster.register(cmd)
+	o.cluster.registerNamespace(cmd)
+	return cmd
+}
+
+func (o *releaseOptions) run(cmd *cobra.Command, args []string) error {
+	names, err := parseObjectNames(args)
+	if err != nil || len(names) != 1 || !isMyApp(names[0].kind) {
+		return errors.New("name one app, as myapp/NAME")
+	}
+	c, namespace, err := o.cluster.objectClient(cmd)
+	if err != nil {
+		return err
+	}
+	say := func(line string) { printNotes(cmd, []string{line}) }
+	err = release.Release{
+		Client: c, App: client.ObjectKey{Namespace: namespace, Name: names[0].name}, Progress: say,
+		Print: func(manifests []*unstructured.Unstructured) error {
+			return printObjects(cmd, o.output.value, yamltext.Block, manifests)
+		},
+	}.Run(cmd.Context())
+	if unfinished := (*release.Unfinished)(nil); errors.As(err, &unfinished) {
+		say(unfinished.Error())
+		return errNo
+	}
+	return err
+}
+
+func isMyApp(typed string) bool {
+	kind, _, _ := strings.Cut(strings.ToLower(typed), ".")
+	return slices.Contains([]string{"myapp", "myapps"}, kind)
+}
