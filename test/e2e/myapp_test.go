@@ -38,6 +38,37 @@ func TestAnAppServesAndDropsNoRequestInARollout(t *testing.T) {
 	traffic.droppedNone()
 }
 
+func TestAReleaseThatRenamesAPortAndChangesTheAccountDropsNoRequest(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	tiny := &v1.Resources{Requests: corev1.ResourceList{"cpu": resource.MustParse("10m")}}
+	app := &v1.MyApp{ObjectMeta: named("web"), Spec: v1.MyAppSpec{Image: image("web:1"), Port: 8080, Resources: tiny}}
+	env.Create(app, &corev1.ServiceAccount{ObjectMeta: named("shared")})
+	env.WaitReady(app)
+	traffic := startTraffic(t, env)
+	traffic.sees("1")
+	account := &corev1.ServiceAccount{}
+
+	env.Edit(app, func() {
+		app.Spec.Image, app.Spec.Command = image("web:2"), []string{"no-such-program"}
+		app.Spec.Port, app.Spec.Ports = 0, []v1.Port{{Name: "web", Port: 8080}}
+		app.Spec.ServiceAccount = &v1.ServiceAccount{Name: "shared"}
+	})
+	env.WaitCondition(app, "Ready", "False", "Crashing")
+	traffic.droppedNone()
+	env.Get("web", account)
+
+	env.Edit(app, func() { app.Spec.Command = nil })
+	env.WaitReady(app)
+	traffic.sees("2")
+	env.WaitGone(account)
+	traffic.droppedNone()
+	var service corev1.Service
+	if env.Get("web", &service); service.Spec.Ports[0].Name != "web" {
+		t.Errorf("the port was not renamed: %v", service.Spec.Ports)
+	}
+}
+
 func TestAnAdoptionUnderLoadDropsNoRequest(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)

@@ -39,20 +39,22 @@ func TestAnUpgradeOfTheOperatorRestartsNoPod(t *testing.T) {
 	log.SetLogger(logr.Discard())
 	release := releaseTree(t)
 	oldOperator, newOperator := buildOperator(t, release), buildOperator(t, needs.Root())
-	cluster := settletest.New(settletest.Options{CRDPaths: []string{filepath.Join(release, "config/crd")}})
+	cluster := settletest.New(settletest.Options{CRDPaths: []string{filepath.Join(release, "config/crd"), "testdata/podmonitors.yaml"}})
 	t.Cleanup(func() { must(t, cluster.Stop()) })
 	env := cluster.Namespace(t)
 
 	stop := startOperator(t, env, oldOperator)
 	var parents []*unstructured.Unstructured
+	paths := []string{"testdata/fixes.yaml"}
 	for _, example := range []string{"shop", "company", "podset", "redis"} {
-		objects, err := manifest.Reader{}.Read(filepath.Join(release, "examples", example))
-		must(t, err)
-		for _, o := range objects {
-			obj := o.Desired()
-			if env.Create(obj); obj.GetKind() != "Secret" {
-				parents = append(parents, obj)
-			}
+		paths = append(paths, filepath.Join(release, "examples", example))
+	}
+	objects, err := manifest.Reader{}.Read(paths...)
+	must(t, err)
+	for _, o := range objects {
+		obj := o.Desired()
+		if env.Create(obj); obj.GetAPIVersion() != "v1" {
+			parents = append(parents, obj)
 		}
 	}
 	for _, parent := range parents {
@@ -83,6 +85,7 @@ func TestAnUpgradeOfTheOperatorRestartsNoPod(t *testing.T) {
 		t.Errorf("the upgrade changed workloads (-before +after):\n%s", diff)
 	}
 	t.Logf("%d parents and %d objects were compared", len(parents), len(before))
+	checkFixes(t, env)
 }
 
 func buildOperator(t *testing.T, tree string) string {

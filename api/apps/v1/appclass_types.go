@@ -252,7 +252,7 @@ type Rules struct {
 	// +kubebuilder:validation:MaxItems=20
 	RequiredLimits []corev1.ResourceName `json:"requiredLimits,omitempty"`
 
-	// allowPodTemplate lets apps use podTemplate. The default is true.
+	// allowPodTemplate lets apps use podTemplate, and give their pods labels with existing.selector. The default is true.
 	// +optional
 	AllowPodTemplate *bool `json:"allowPodTemplate,omitempty"`
 
@@ -260,7 +260,8 @@ type Rules struct {
 	// +optional
 	AllowUnsetSecurity *bool `json:"allowUnsetSecurity,omitempty"`
 
-	// allowHostAccess lets apps use host namespaces, hostPath and privileged containers. The default is false.
+	// allowHostAccess lets apps use what the baseline Pod Security level forbids, such as host namespaces,
+	// hostPath, hostPort, privileged containers and most added capabilities. The default is false.
 	// +optional
 	AllowHostAccess *bool `json:"allowHostAccess,omitempty"`
 }

@@ -187,7 +187,8 @@ type MyAppSpec struct {
 	// +kubebuilder:validation:MaxItems=100
 	IgnoreChangesTo []ConfigSource `json:"ignoreChangesTo,omitempty"`
 
-	// disruption limits how many pods a node drain may take at once.
+	// disruption limits how many pods a node drain may take at once. It has no effect on several
+	// pods with a ReadWriteOnce claim, which can leave their node only together.
 	// +optional
 	Disruption *Disruption `json:"disruption,omitempty"`
 
@@ -212,7 +213,8 @@ type MyAppSpec struct {
 // MyAppStatus is the state of a service.
 type MyAppStatus struct {
 	// conditions holds Ready, which means that this generation has rolled out, and, only while they
-	// are true, Reconciling, Stalled and Paused.
+	// are true, Reconciling, Stalled, Paused, AtRisk and ChangesDeferred. AtRisk names something that does the running
+	// pods no harm yet, such as a deleted Secret. ChangesDeferred names the children that wait for the new pods.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

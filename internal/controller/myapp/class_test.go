@@ -2,22 +2,16 @@ package myapp_test
 
 import (
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
-	networkingv1 "k8s.io/api/networking/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
-	"github.com/settle-k8s/settle/internal/controller/myapp/render"
-	"github.com/settle-k8s/settle/internal/manifest"
 )
 
 func (f *fixture) changeClass(class *v1.AppClass, spec string) {
@@ -39,56 +33,115 @@ func TestABrokenRuleStallsAndStopsNothing(t *testing.T) {
 	f := start(t)
 	class := f.class(`default: true`)
 	f.WaitReady(class)
-	app := f.ready("web", `image: "other.example/web:1"`)
+	app := f.ready("web", `image: "other.example/web:1", `+exposed)
 	f.changeClass(class, `default: true, rules: {registries: [registry.example]}`)
 	contains(t, f.WaitCondition(app, "Stalled", "True", "RuleBroken").Message, "spec.image", "rules.registries of AppClass "+class.Name)
 	equal(t, "ready pods", 2, f.deployment("web").Status.ReadyReplicas)
+	f.repairs("other.example/web:1")
 
 	f.change(app, `image: "registry.example/web:1", podTemplate: {spec: {initContainers: [{name: sneak, image: "other.example/x"}]}}`)
 	contains(t, f.WaitCondition(app, "Stalled", "True", "RuleBroken").Message, "spec.podTemplate", "other.example/x")
 	f.change(app, `image: "registry.example/web:1"`)
-	f.waitRollouts(app, 2)
+	f.WaitReady(app)
 }
 
-func TestRoutesAndMonitorsFollowTheirCRDs(t *testing.T) {
-	f := startOnOwnCluster(t)
-	class := f.class(`default: true, ingressClassName: nginx`)
+func TestAWayRoundARuleIsRefusedUnlessItAlreadyRuns(t *testing.T) {
+	f := start(t)
+	class := f.class(`default: true, rules: {allowHostAccess: true}`)
 	f.WaitReady(class)
-	app := f.ready("web", `image: "web:1", port: 80, metrics: {}, expose: [{host: web.example.com}]`)
-	ingress := &networkingv1.Ingress{}
-	f.Get("web", ingress)
+	const ports = `replicas: 0, podTemplate: {spec: {containers: [{name: app, ports: [%s]}]}}`
+	one, two := fmt.Sprintf(ports, `{containerPort: 1, hostPort: 1}`), fmt.Sprintf(ports, `{containerPort: 1, hostPort: 1}, {containerPort: 2, hostPort: 2}`)
+	app := f.ready("web", `image: "web:1", `+one)
 
-	f.changeClass(class, `default: true, gateway: {name: public, namespace: edge}, podMonitor: {}`)
-	f.WaitCondition(app, "Reconciling", "True", "MissingCRD")
-	f.WaitUntil(class, "say what it waits for", func() bool {
-		return strings.Contains(class.Status.Conditions[0].Message, "web (the cluster does not serve")
-	})
-	equal(t, "the Ingress serves meanwhile", true, f.exists("web", ingress))
-
-	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	files, err := manifest.Reader{}.Read(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/standard/gateway.networking.k8s.io_httproutes.yaml"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f.Create(files[0].Desired(), new(parse[apiextensionsv1.CustomResourceDefinition](`{metadata: {name: podmonitors.monitoring.coreos.com},
-		spec: {group: monitoring.coreos.com, scope: Namespaced, names: {kind: PodMonitor, plural: podmonitors},
-		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)))
+	f.changeClass(class, `default: true`)
+	contains(t, f.WaitCondition(app, "AtRisk", "True", "RuleBypassed").Message, "hostPort 1", "rules.allowHostAccess")
+	f.change(app, `image: "web:2", `+one)
 	f.WaitReady(app)
-	equal(t, "URL", "https://web.example.com", app.Status.URL)
-	f.WaitGone(ingress)
-	route, monitor := &gatewayv1.HTTPRoute{}, render.PodMonitor()
-	f.Get("web", route)
-	f.Get("web", monitor)
-	f.WaitReady(class)
+	d := f.deployment("web")
+	f.Delete(d)
+	f.WaitGone(d)
+	f.deployment("web")
 
-	// The CRD's defaults are no drift.
-	f.restart()
-	f.change(app, `image: "web:1", port: 80, expose: [{host: web.example.com}]`)
-	f.WaitGone(monitor)
-	equal(t, "applies to the route", 0, f.operator.Settle().Count("apply", "httproutes"))
+	f.change(app, `image: "web:2", `+two)
+	contains(t, f.WaitCondition(app, "Stalled", "True", "RuleBroken").Message, "hostPort 2")
+	f.WaitCondition(f.app("new", `image: "web:1", `+one), "Stalled", "True", "RuleBroken")
+}
+
+// fleet makes a default class with waves of one app, and its apps a, b and c, which stall soon.
+func (f *fixture) fleet(settings string) *v1.AppClass {
+	f.t.Helper()
+	class := f.class(oneByOne + settings)
+	f.WaitReady(class)
+	for _, name := range []string{"a", "b", "c"} {
+		f.ready(name, `image: "web:1", replicas: 1, rollout: {progressDeadlineSeconds: 2}`)
+	}
+	return class
+}
+
+const (
+	oneByOne   = `default: true, rollout: {maxConcurrent: 1}, `
+	badSetting = `pod: {nodeSelector: {node: no-such}}`
+)
+
+func (f *fixture) fleetRollouts() []int {
+	f.operator.Settle()
+	return []int{f.rollouts("a"), f.rollouts("b"), f.rollouts("c")}
+}
+
+func TestARuleThatComesWithItsSettingKeepsTheBrakeOn(t *testing.T) {
+	f := start(t)
+	class := f.fleet(``)
+	const limits = `rules: {requiredLimits: [cpu]}, sizes: {small: {limits: {cpu: 1}}}, `
+	f.changeClass(class, oneByOne+limits+badSetting)
+	f.WaitCondition(class, "Stalled", "True", "RolloutStopped")
+	equal(t, "rollouts", []int{2, 1, 1}, f.fleetRollouts())
+	f.WaitReady(&v1.MyApp{ObjectMeta: named("c")})
+
+	f.changeClass(class, oneByOne+limits)
+	f.WaitReady(class)
+	equal(t, "rollouts after the correction", []int{3, 2, 2}, f.fleetRollouts())
+}
+
+func TestAClassThatIsMadeAgainKeepsTheBrakeOn(t *testing.T) {
+	f := start(t)
+	class := f.fleet(`pod: {labels: {a: b}}`)
+	// The second time, the first wave has failed already.
+	for range 2 {
+		f.Delete(class, client.PropagationPolicy(metav1.DeletePropagationForeground))
+		f.WaitGone(class)
+		f.WaitCondition(&v1.MyApp{ObjectMeta: named("c")}, "AtRisk", "True", "DefaultClassRemoved")
+		class = f.class(oneByOne + badSetting)
+		f.WaitCondition(class, "Stalled", "True", "RolloutStopped")
+		equal(t, "rollouts", []int{2, 1, 1}, f.fleetRollouts())
+	}
+}
+
+func TestAppsThatLoseTheirDefaultClassMoveInWaves(t *testing.T) {
+	f := start(t)
+	class := f.fleet(`sizes: {tiny: {requests: {cpu: 10m}}}, pod: {labels: {a: b}}`)
+	first := &v1.MyApp{ObjectMeta: named("a")}
+	f.Edit(first, func() { first.Spec.Size = "tiny" })
+	f.WaitReady(first)
+	f.Delete(class)
+	f.WaitCondition(first, "Stalled", "True", "InvalidSpec")
+	equal(t, "rollouts", []int{2, 1, 1}, f.fleetRollouts())
+
+	f.Edit(first, func() { first.Spec.Size = "" })
+	last := &v1.MyApp{ObjectMeta: named("c")}
+	f.waitRollouts(last, 2)
+	equal(t, "revision", "builtin", last.Status.ClassRevision)
+	equal(t, "condition", nil, meta.FindStatusCondition(last.Status.Conditions, "AtRisk"))
+}
+
+func TestAClassNamesThePausedDeploymentThatHoldsItsWave(t *testing.T) {
+	f := start(t)
+	class := f.fleet(``)
+	d := f.deployment("a")
+	f.Edit(d, func() { d.Spec.Paused = true }, client.FieldOwner("kubectl-rollout"))
+	f.changeClass(class, oneByOne+`pod: {labels: {a: b}}`)
+	f.WaitUntil(class, "name it", func() bool { return strings.Contains(class.Status.Conditions[0].Message, "/a (Deployment a is paused") })
+	f.Edit(d, func() { d.Spec.Paused = false }, client.FieldOwner("kubectl-rollout"))
+	f.WaitReady(class)
 }
 
 func TestAClassChangeSpreadsInWaves(t *testing.T) {

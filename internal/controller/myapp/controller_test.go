@@ -205,14 +205,9 @@ func TestAReadWriteOnceClaimKeepsThePodsOnOneNode(t *testing.T) {
 	f := start(t)
 	app := f.app("db", `image: "db:1", replicas: 3, mounts: [{path: /data, claim: data}, {path: /logs, claim: data, subPath: logs}]`)
 	f.WaitCondition(app, "Reconciling", "True", "PersistentVolumeClaimNotFound")
-	f.Create(&corev1.PersistentVolumeClaim{ObjectMeta: named("data"),
-		Spec: parse[corev1.PersistentVolumeClaimSpec](`{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`)})
+	f.claim("data", corev1.ReadWriteOnce)
 	f.WaitReady(app)
-	var nodes []string
-	for _, pod := range f.pods("db", render.RoleApp) {
-		nodes = append(nodes, pod.Spec.NodeName)
-	}
-	equal(t, "nodes", 1, len(slices.Compact(nodes)))
+	equal(t, "nodes", 1, len(f.nodesOf("db")))
 	equal(t, "strategy", appsv1.RecreateDeploymentStrategyType, f.deployment("db").Spec.Strategy.Type)
 }
 

@@ -3,13 +3,17 @@ package myapp
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/bounds"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
@@ -71,11 +75,25 @@ func (r record) String() string {
 // decodeRecord returns an empty record for text that it cannot read, or that an earlier app with another selector has left.
 func decodeRecord(text string, app *v1.MyApp) record {
 	var r record
-	if json.Unmarshal([]byte(text), &r) != nil ||
+	if !unmarshalRecord(text, &r) ||
 		r.Current != nil && (r.Current.Spec == nil || !equality.Semantic.DeepEqual(r.Current.Spec.Existing, app.Spec.Existing)) {
 		return record{}
 	}
 	return r
+}
+
+// unmarshalRecord refuses a quantity that would hang the decoder, since no schema has checked an annotation.
+func unmarshalRecord(text string, into *record) bool {
+	var fields map[string]any
+	if utiljson.Unmarshal([]byte(text), &fields) != nil {
+		return false
+	}
+	for f := range bounds.Fields(nil, fields, reflect.TypeFor[record]()) {
+		if f.IsHugeQuantity() {
+			return false
+		}
+	}
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(fields, into) == nil
 }
 
 // storedRecord returns the Deployment's record, or the app's copy if there is no Deployment.

@@ -17,6 +17,7 @@ import (
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/offline"
 	"github.com/settle-k8s/settle/internal/yamltext"
@@ -31,18 +32,7 @@ func TestGoldenFiles(t *testing.T) {
 		t.Fatal("there are no inputs")
 	}
 	for _, path := range inputs {
-		objects, err := manifest.Reader{}.Read(path)
-		check(t, err)
-		input, err := offline.Load(objects, "")
-		check(t, err)
-		children, _, err := input.Render()
-		check(t, err)
-		var got []byte
-		for _, child := range children {
-			text, err := yamltext.Compact(child)
-			check(t, err)
-			got = fmt.Appendf(got, "---\n%s", text)
-		}
+		got := rendered(t, path, nil)
 		golden := strings.TrimSuffix(path, ".yaml") + ".golden"
 		if *update {
 			check(t, os.WriteFile(golden, got, 0o644))
@@ -51,6 +41,45 @@ func TestGoldenFiles(t *testing.T) {
 		check(t, err)
 		if diff := cmp.Diff(string(want), string(got)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", golden, diff)
+		}
+	}
+}
+
+// rendered returns the children of the apps in a file, as YAML.
+func rendered(t *testing.T, path string, stamp *renderer.Stamp) (all []byte) {
+	t.Helper()
+	objects, err := manifest.Reader{}.Read(path)
+	check(t, err)
+	input, err := offline.Load(objects, "")
+	check(t, err)
+	input.Stamp = stamp
+	children, _, err := input.Render()
+	check(t, err)
+	for _, child := range children {
+		text, err := yamltext.Compact(child)
+		check(t, err)
+		all = fmt.Appendf(all, "---\n%s", text)
+	}
+	return all
+}
+
+func TestVersion0GivesThePodsOfTheFirstRelease(t *testing.T) {
+	templates := func(text []byte) map[string]any {
+		objects, err := manifest.Parse("children", text)
+		check(t, err)
+		found := map[string]any{}
+		for _, o := range objects {
+			if o.GetKind() == "Deployment" {
+				found[o.GetName()] = o.Object["spec"].(map[string]any)["template"]
+			}
+		}
+		return found
+	}
+	for _, name := range []string{"minimal", "ingress", "gateway"} {
+		released, err := os.ReadFile("testdata/" + name + ".v0.golden")
+		check(t, err)
+		if diff := cmp.Diff(templates(released), templates(rendered(t, "testdata/"+name+".yaml", &renderer.Stamp{}))); diff != "" {
+			t.Errorf("%s (-released +got):\n%s", name, diff)
 		}
 	}
 }
@@ -104,6 +133,8 @@ func TestRules(t *testing.T) {
 		{`allowPodTemplate: false`, `podTemplate: {metadata: {labels: {a: b}}}`, "allowPodTemplate"},
 		{`allowUnsetSecurity: false`, sidecar(``), ""},
 		{`allowUnsetSecurity: false`, `security: {profile: Unset}`, "allowUnsetSecurity"},
+		{`allowUnsetSecurity: false`, `security: {profile: Unset}, podTemplate: {spec: {securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},
+			containers: [{name: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]}}`, ""},
 		{`allowUnsetSecurity: false`, sidecar(`securityContext: {runAsUser: 0}`), "allowUnsetSecurity"},
 		{`allowUnsetSecurity: false`, sidecar(`securityContext: {capabilities: {add: [SYS_ADMIN]}}`), "allowUnsetSecurity"},
 		{``, `podTemplate: {spec: {hostNetwork: true}}`, "allowHostAccess"},
