@@ -135,7 +135,7 @@ func (c *conversion) verify() error {
 	}
 	c.noteAdditions(a, children)
 	c.noteLostMonitors(children.Service)
-	c.noteMetricScope(children.Others)
+	c.noteMetricScope(children.Autoscaler)
 	return nil
 }
 

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
@@ -80,9 +79,9 @@ func (c *conversion) takeReplicas() {
 }
 
 // noteMetricScope says where the app's autoscaler measures other containers than the one that it replaces.
-func (c *conversion) noteMetricScope(children []client.Object) {
+func (c *conversion) noteMetricScope(hpa *autoscalingv2.HorizontalPodAutoscaler) {
 	pod := &c.original.Spec
-	if len(pod.Containers) == 1 && !slices.ContainsFunc(pod.InitContainers, func(c corev1.Container) bool { return c.RestartPolicy != nil }) {
+	if hpa == nil || len(pod.Containers) == 1 && !slices.ContainsFunc(pod.InitContainers, func(c corev1.Container) bool { return c.RestartPolicy != nil }) {
 		return
 	}
 	mainOnly := map[corev1.ResourceName]bool{}
@@ -95,17 +94,11 @@ func (c *conversion) noteMetricScope(children []client.Object) {
 			}
 		}
 	}
-	for _, child := range children {
-		hpa, ok := child.(*autoscalingv2.HorizontalPodAutoscaler)
-		if !ok {
-			continue
-		}
-		for _, metric := range hpa.Spec.Metrics {
-			if m := metric.Resource; m != nil && mainOnly[m.Name] {
-				c.note("the autoscaler will measure the %s of the whole pod, and not of the main container alone", m.Name)
-			} else if m := metric.ContainerResource; m != nil && !mainOnly[m.Name] {
-				c.note("the autoscaler will measure the %s of container %s, and not of the whole pod", m.Name, m.Container)
-			}
+	for _, metric := range hpa.Spec.Metrics {
+		if m := metric.Resource; m != nil && mainOnly[m.Name] {
+			c.note("the autoscaler will measure the %s of the whole pod, and not of the main container alone", m.Name)
+		} else if m := metric.ContainerResource; m != nil && !mainOnly[m.Name] {
+			c.note("the autoscaler will measure the %s of container %s, and not of the whole pod", m.Name, m.Container)
 		}
 	}
 }
