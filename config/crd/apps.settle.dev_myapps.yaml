@@ -177,8 +177,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               disruption:
-                description: disruption limits how many pods a node drain may take
-                  at once.
+                description: |-
+                  disruption limits how many pods a node drain may take at once. It has no effect on several
+                  pods with a ReadWriteOnce claim, which can leave their node only together.
                 properties:
                   maxUnavailable:
                     anyOf:
@@ -1213,7 +1214,8 @@ spec:
               conditions:
                 description: |-
                   conditions holds Ready, which means that this generation has rolled out, and, only while they
-                  are true, Reconciling, Stalled and Paused.
+                  are true, Reconciling, Stalled, Paused, AtRisk and ChangesDeferred. AtRisk names something that does the running
+                  pods no harm yet, such as a deleted Secret. ChangesDeferred names the children that wait for the new pods.
                 items:
                   properties:
                     lastTransitionTime:

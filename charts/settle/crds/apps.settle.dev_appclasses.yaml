@@ -419,12 +419,13 @@ spec:
                   the finished pods.
                 properties:
                   allowHostAccess:
-                    description: allowHostAccess lets apps use host namespaces, hostPath
-                      and privileged containers. The default is false.
+                    description: |-
+                      allowHostAccess lets apps use what the baseline Pod Security level forbids, such as host namespaces,
+                      hostPath, hostPort, privileged containers and most added capabilities. The default is false.
                     type: boolean
                   allowPodTemplate:
-                    description: allowPodTemplate lets apps use podTemplate. The default
-                      is true.
+                    description: allowPodTemplate lets apps use podTemplate, and give
+                      their pods labels with existing.selector. The default is true.
                     type: boolean
                   allowUnsetSecurity:
                     description: allowUnsetSecurity lets apps have pods that do not

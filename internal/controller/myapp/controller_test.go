@@ -80,7 +80,7 @@ func TestNoWritesAtRestOrAfterARestart(t *testing.T) {
 	f.Create(&corev1.ConfigMap{ObjectMeta: named("settings"), Data: map[string]string{"a": "b"}})
 	app := f.ready("web", everything)
 	f.operator.Settle()
-	f.Edit(app, func() { app.Annotations = map[string]string{"poke": "1"} })
+	f.Edit(app, func() { app.Annotations["poke"] = "1" })
 	equal(t, "requests at rest", nil, f.operator.Settle().Strings())
 
 	f.restart()

@@ -14,6 +14,8 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
 const exposed = `port: 80, expose: [{host: web.example.com}], allowFrom: []`
@@ -53,11 +55,15 @@ func TestAnAppIsRepairedWhileItsSpecCannotBeApplied(t *testing.T) {
 func TestAHeldAppDoesNotFightTheAutoscalerThatItsSpecHasDropped(t *testing.T) {
 	f := start(t)
 	app := f.ready("web", migrating("web:1")+`, autoscale: {min: 3, max: 3}`)
+	old := f.pods("web", render.RoleApp)
 	f.change(app, migrating("web:sim-fail")+`, replicas: 1`)
 	f.WaitCondition(app, "Stalled", "True", "MigrationFailed")
-	f.operator.Settle()
+	equal(t, "patches to the Deployment", 0, f.operator.Settle().Count("patch", "deployments"))
 	d := f.deployment("web")
-	equal(t, "replicas, and changes to the Deployment", []int64{3, 1}, []int64{int64(*d.Spec.Replicas), d.Generation})
+	equal(t, "replicas", 3, *d.Spec.Replicas)
+	for _, pod := range old {
+		equal(t, "the old pod runs", true, f.exists(pod.Name, &pod) && pod.DeletionTimestamp == nil)
+	}
 
 	f.change(app, migrating("web:2")+`, replicas: 1`)
 	f.WaitReady(app)

@@ -65,7 +65,8 @@ type MyAppSpecApplyConfiguration struct {
 	Shutdown *ShutdownApplyConfiguration `json:"shutdown,omitempty"`
 	// ignoreChangesTo lists ConfigMaps and Secrets whose changes start no rollout.
 	IgnoreChangesTo []ConfigSourceApplyConfiguration `json:"ignoreChangesTo,omitempty"`
-	// disruption limits how many pods a node drain may take at once.
+	// disruption limits how many pods a node drain may take at once. It has no effect on several
+	// pods with a ReadWriteOnce claim, which can leave their node only together.
 	Disruption *DisruptionApplyConfiguration `json:"disruption,omitempty"`
 	// existing holds what an imported app must keep. It cannot change.
 	Existing *ExistingApplyConfiguration `json:"existing,omitempty"`

@@ -12,7 +12,8 @@ import (
 // MyAppStatus is the state of a service.
 type MyAppStatusApplyConfiguration struct {
 	// conditions holds Ready, which means that this generation has rolled out, and, only while they
-	// are true, Reconciling, Stalled and Paused.
+	// are true, Reconciling, Stalled, Paused, AtRisk and ChangesDeferred. AtRisk names something that does the running
+	// pods no harm yet, such as a deleted Secret. ChangesDeferred names the children that wait for the new pods.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`

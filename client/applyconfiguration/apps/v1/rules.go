@@ -32,11 +32,12 @@ type RulesApplyConfiguration struct {
 	RequiredRequests []corev1.ResourceName `json:"requiredRequests,omitempty"`
 	// requiredLimits are the resources that every container must have a limit for.
 	RequiredLimits []corev1.ResourceName `json:"requiredLimits,omitempty"`
-	// allowPodTemplate lets apps use podTemplate. The default is true.
+	// allowPodTemplate lets apps use podTemplate, and give their pods labels with existing.selector. The default is true.
 	AllowPodTemplate *bool `json:"allowPodTemplate,omitempty"`
 	// allowUnsetSecurity lets apps have pods that do not pass the restricted Pod Security level. The default is true.
 	AllowUnsetSecurity *bool `json:"allowUnsetSecurity,omitempty"`
-	// allowHostAccess lets apps use host namespaces, hostPath and privileged containers. The default is false.
+	// allowHostAccess lets apps use what the baseline Pod Security level forbids, such as host namespaces,
+	// hostPath, hostPort, privileged containers and most added capabilities. The default is false.
 	AllowHostAccess *bool `json:"allowHostAccess,omitempty"`
 }
 
