@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -118,6 +119,13 @@ func facts(t tester, u *unstructured.Unstructured, all []*unstructured.Unstructu
 		for i := range obj.Spec.Ports {
 			obj.Spec.Ports[i].TargetPort = targetOf(t, obj, obj.Spec.Ports[i], all)
 		}
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		// The only container of a pod stands for the pod.
+		for i, metric := range obj.Spec.Metrics {
+			if m := metric.ContainerResource; m != nil && hasOneContainer(obj.Spec.ScaleTargetRef.Name, all) {
+				obj.Spec.Metrics[i] = autoscalingv2.MetricSpec{Type: "Resource", Resource: &autoscalingv2.ResourceMetricSource{Name: m.Name, Target: m.Target}}
+			}
+		}
 	case *corev1.ServiceAccount:
 		obj.AutomountServiceAccountToken = cmp.Or(obj.AutomountServiceAccountToken, new(true))
 	}
@@ -129,6 +137,13 @@ func facts(t tester, u *unstructured.Unstructured, all []*unstructured.Unstructu
 		return strings.HasSuffix(path, "Probe.periodSeconds") && value == "10" || strings.HasSuffix(path, ".protocol") && value == "TCP"
 	})
 	return out
+}
+
+func hasOneContainer(deployment string, all []*unstructured.Unstructured) bool {
+	return slices.ContainsFunc(all, func(u *unstructured.Unstructured) bool {
+		containers, _, _ := unstructured.NestedSlice(u.Object, "spec", "template", "spec", "containers")
+		return u.GetKind() == "Deployment" && u.GetName() == deployment && len(containers) == 1
+	})
 }
 
 func targetOf(t tester, s *corev1.Service, port corev1.ServicePort, all []*unstructured.Unstructured) intstr.IntOrString {

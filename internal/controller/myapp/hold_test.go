@@ -56,6 +56,7 @@ func TestAHeldAppDoesNotFightTheAutoscalerThatItsSpecHasDropped(t *testing.T) {
 	f := start(t)
 	app := f.ready("web", migrating("web:1")+`, autoscale: {min: 3, max: 3}`)
 	old := f.pods("web", render.RoleApp)
+	f.operator.Settle()
 	f.change(app, migrating("web:sim-fail")+`, replicas: 1`)
 	f.WaitCondition(app, "Stalled", "True", "MigrationFailed")
 	equal(t, "patches to the Deployment", 0, f.operator.Settle().Count("patch", "deployments"))
