@@ -46,7 +46,7 @@ func command() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Listen, "listen", server.DefaultListen, "address to listen on")
-	flags.StringVar(&opts.Database, "database", "", `SQLite file or postgres:// URL (default $CFP_DATABASE, else "cfp.db")`)
+	flags.StringVar(&opts.Database, "database", "", `SQLite file, postgres:// URL or libpq keywords (default $CFP_DATABASE, else "cfp.db")`)
 	flags.StringVar(&opts.TokenFile, "token-file", "", "file with the bearer token that requests must carry")
 	flags.BoolVar(&opts.AllowUnauthenticated, "allow-unauthenticated", false, "listen beyond loopback with no token")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")

@@ -57,8 +57,8 @@ func TestClientSeesBothServersAlike(t *testing.T) {
 
 			hasProposals := func(id string, want bool) {
 				t.Helper()
-				if got, err := c.HasProposals(ctx, id); got != want || err != nil {
-					t.Errorf("HasProposals(%q) = %v, %v", id, got, err)
+				if got, err := c.ProposalsOf(ctx, id); (len(got) > 0) != want || err != nil {
+					t.Errorf("ProposalsOf(%q) = %v, %v", id, got, err)
 				}
 			}
 			hasProposals(speaker.ID, false)
@@ -97,8 +97,8 @@ func TestAnyRecordComesBackAsSentOrIsRefusedAsInvalid(t *testing.T) {
 		check(err)
 		got, err := c.Speakers.Get(ctx, id)
 		check(err)
-		used, err := c.HasProposals(ctx, id)
-		if check(err); got == nil || got.ID != id || got.Bio != sent.Bio || !used {
+		used, err := c.ProposalsOf(ctx, id)
+		if check(err); got == nil || got.ID != id || got.Bio != sent.Bio || len(used) != 1 {
 			t.Fatalf("got %+v; has proposals: %v", got, used)
 		}
 		check(c.Proposals.Delete(ctx, id))
@@ -154,6 +154,44 @@ func TestClientTakesNoOddReplyForAnAnswer(t *testing.T) {
 				t.Errorf("%#v does not ask for a wait of %s", err, tc.waitAtLeast)
 			}
 		})
+	}
+}
+
+func TestOnlyTheCFPCanSayThatARecordIsGone(t *testing.T) {
+	server := cfptest.Server(t)
+	if _, err := cfptest.Client(t, server).Speakers.Create(t.Context(), cfp.Speaker{ID: "a", Name: "Example Speaker", Email: "a@example.com"}); err != nil {
+		t.Fatal(err)
+	}
+	// gateway answers 404 itself for the paths that begin with prefix.
+	gateway := func(prefix, body string) string {
+		proxy := cfptest.NewProxy(t, server)
+		proxy.Inject(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+			if strings.HasPrefix(r.URL.Path, prefix) {
+				http.Error(w, body, http.StatusNotFound)
+			} else {
+				service.ServeHTTP(w, r)
+			}
+		})
+		return proxy.URL
+	}
+	for name, url := range map[string]string{
+		"a wrong path":         server + "/v1",
+		"no route":             gateway("/", "404 page not found"),
+		"an empty reply":       gateway("/", ""),
+		"another API":          gateway("/", `{"detail": "the page was not found"}`),
+		"no route for records": gateway(cfp.SpeakersPath+"/", "default backend - 404"),
+	} {
+		c := cfptest.Client(t, url)
+		_, getErr := c.Speakers.Get(t.Context(), "a")
+		for _, err := range []error{getErr, c.Speakers.Delete(t.Context(), "a")} {
+			if err == nil || errors.Is(err, cfp.ErrNotFound) || !strings.Contains(err.Error(), "check the CFP's URL") {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
+	}
+	// A gateway may replace the text of the CFP's own 404.
+	if got, err := cfptest.Client(t, gateway(cfp.SpeakersPath+"/", "nothing here")).Speakers.Get(t.Context(), "b"); got != nil || err != nil {
+		t.Errorf("a record that the collection lacks: got %v, %v", got, err)
 	}
 }
 

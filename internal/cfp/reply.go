@@ -21,7 +21,8 @@ import (
 // replyError is a reply other than a success.
 type replyError struct {
 	status     int
-	detail     string
+	text       string // as it was sent
+	detail     string // for people
 	kind       error
 	retryAfter time.Duration
 }
@@ -47,10 +48,10 @@ func newReplyError(resp *http.Response, body []byte) *replyError {
 	case http.StatusBadRequest:
 		e.kind = badRequestKind(detail)
 	case http.StatusUnauthorized:
-		e.detail = "check the token file"
+		e.detail = "check the token"
 	}
 	if e.kind != nil {
-		e.detail = printable(detail)
+		e.text, e.detail = detail, printable(detail)
 	}
 	return e
 }
@@ -67,6 +68,13 @@ func badRequestKind(detail string) error {
 		return ErrConflict
 	}
 	return ErrInvalid
+}
+
+// saysMissing reports whether the reply is that of our server, or of the tutorial's, about this missing record.
+func (e *replyError) saysMissing(noun, key string) bool {
+	return e.text == fmt.Sprintf("%s %q was not found", noun, key) ||
+		e.text == fmt.Sprintf("%s with ID '%s' was not found", noun, key) ||
+		strings.HasPrefix(e.text, "could not find "+noun) && strings.Contains(e.text, key)
 }
 
 func (e *replyError) Error() string {

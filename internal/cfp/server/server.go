@@ -29,7 +29,7 @@ const (
 type Options struct {
 	// Listen is HOST:PORT, by default DefaultListen. Port 0 picks a free one.
 	Listen string
-	// Database is the path of a SQLite file, or a postgres:// URL.
+	// Database is the path of a SQLite file, a postgres:// URL, or libpq's keywords.
 	Database string
 	// TokenFile holds the bearer token that requests to /api must carry.
 	TokenFile string

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,11 +20,11 @@ const (
 	migrationLock       = 0x636670 // "cfp"
 )
 
-func openPostgres(ctx context.Context, url string) (*Store, error) {
-	config, err := pgx.ParseConfig(url)
-	if err != nil {
+func openPostgres(ctx context.Context, connection string) (*Store, error) {
+	config, err := pgx.ParseConfig(connection)
+	if err != nil || isMisread(config) {
 		// The parser's error can quote the password.
-		return nil, errors.New("the database URL must look like postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE, with special characters percent-encoded")
+		return nil, errors.New(`the database must look like postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE, with special characters percent-encoded, or like "host=HOST user=USER password=PASSWORD dbname=NAME"`)
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
@@ -39,6 +41,17 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("opening the database: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+// isMisread recognises settings in another driver's syntax, such as "Host=db;Password=x". They parse as
+// one setting whose value holds the others, and the error of the connection would quote it.
+func isMisread(config *pgx.ConnConfig) bool {
+	for key, value := range config.RuntimeParams {
+		if settings.MatchString(key+"=") || strings.Contains(value, ";") && settings.MatchString(value) {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{config.Host, config.User, config.Database}, settings.MatchString)
 }
 
 // migratePostgres lets replicas that start together take turns. The lock also covers the

@@ -11,6 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -29,13 +32,23 @@ type Store struct {
 	brokenReference func(error) bool
 }
 
-// Open opens a postgres:// URL or a SQLite file, and brings its schema up to date.
+// settings matches a list of connection settings, whether libpq's or another driver's.
+var settings = regexp.MustCompile(`(?i)(^|[\s;])(host|hostaddr|server|port|dbname|database|user|password|passfile|service|sslmode)\s*=`)
+
+// Open opens a PostgreSQL database or a SQLite file, and brings its schema up to date.
+// PostgreSQL is named by a postgres:// URL, or by libpq's keywords, as in "host=db user=cfp".
 func Open(ctx context.Context, database string) (*Store, error) {
 	switch scheme, _, isURL := strings.Cut(database, "://"); {
 	case scheme == "postgres" && isURL, scheme == "postgresql" && isURL:
 		return openPostgres(ctx, database)
-	case isURL, database == "":
-		return nil, errors.New("the database must be the path of a SQLite file or a postgres:// URL")
+	case settings.MatchString(database) && !filepath.IsAbs(database) && !strings.HasPrefix(database, "./"):
+		// An earlier release took such a string for a path. An empty database must not replace its records unnoticed.
+		if _, err := os.Stat(database); err == nil {
+			return nil, errors.New("a SQLite file in the working directory is named after the connection string: rename it, and pass its new path if you want its records")
+		}
+		return openPostgres(ctx, database)
+	case isURL, database == "", strings.HasPrefix(database, "postgres:"), strings.HasPrefix(database, "postgresql:"):
+		return nil, errors.New(`the database must be the path of a SQLite file, a postgres:// URL, or libpq's "host=HOST user=USER dbname=NAME"`)
 	}
 	return openSQLite(ctx, database)
 }

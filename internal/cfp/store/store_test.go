@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -196,24 +197,70 @@ func TestReplicasCanStartTogetherOnAnEmptyDatabase(t *testing.T) {
 
 // The dumps in testdata stand for databases in the field. Add one with each migration, and change none.
 func TestOpensDatabasesOfEarlierReleases(t *testing.T) {
-	eachDatabase(t, func(t *testing.T, database string) {
-		dump, err := os.ReadFile(filepath.Join("testdata", "v1-"+filepath.Base(t.Name())+".sql"))
-		must(t, err)
-		_, err = connect(t, database).Exec(string(dump))
-		must(t, err)
+	dumps, _ := filepath.Glob("testdata/v*.sql")
+	for _, path := range dumps {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			_, kind, _ := strings.Cut(strings.TrimSuffix(path, ".sql"), "-")
+			database := databases[kind](t)
+			dump, err := os.ReadFile(path)
+			must(t, err)
+			_, err = connect(t, database).Exec(string(dump))
+			must(t, err)
 
-		s := open(t, database)
-		got, err := s.Proposal(t.Context(), "default-talk")
-		must(t, err)
-		want := draft("default/talk", "default/speaker")
-		want.Final, want.Submission = true, cfp.Submission{Status: cfp.Final, LastUpdate: time.Date(2026, 1, 2, 3, 4, 5, 678e6, time.UTC)}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Error(diff)
+			s := open(t, database)
+			got, err := s.Proposal(t.Context(), "default-talk")
+			must(t, err)
+			want := draft("default/talk", "default/speaker")
+			want.Final, want.Submission = true, cfp.Submission{Status: cfp.Final, LastUpdate: time.Date(2026, 1, 2, 3, 4, 5, 678e6, time.UTC)}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Error(diff)
+			}
+			if err := s.DeleteSpeaker(t.Context(), "default/speaker"); err == nil || !strings.Contains(err.Error(), `"default/talk"`) {
+				t.Errorf("deleting a speaker in use: got %v, want the proposal named", err)
+			}
+		})
+	}
+}
+
+func TestTheLongestIDsAreStored(t *testing.T) {
+	// Characters of four bytes, in an order that PostgreSQL cannot compress.
+	random := rand.New(rand.NewPCG(1, 2))
+	longID := func() string {
+		id := make([]rune, 400)
+		for i := range id {
+			id[i] = 0x20000 + random.Int32N(0xa000)
 		}
-		if err := s.DeleteSpeaker(t.Context(), "default/speaker"); err == nil || !strings.Contains(err.Error(), `"default/talk"`) {
-			t.Errorf("deleting a speaker in use: got %v, want the proposal named", err)
+		return string(id)
+	}
+	eachDatabase(t, func(t *testing.T, database string) {
+		s, talk := open(t, database), draft(longID(), longID())
+		_, err := s.CreateSpeaker(t.Context(), speaker(talk.SpeakerID))
+		must(t, err)
+		_, err = s.CreateProposal(t.Context(), talk)
+		must(t, err)
+		if got, err := s.ProposalsOf(t.Context(), talk.SpeakerID, "", 10); err != nil || len(got) != 1 || !got[0].Same(talk) {
+			t.Errorf("got %d proposals, %v", len(got), err)
 		}
 	})
+}
+
+func TestLibpqKeywordsNameAPostgreSQLDatabase(t *testing.T) {
+	database := newPostgresDatabase(t)
+	u, err := url.Parse(database)
+	must(t, err)
+	password, _ := u.User.Password()
+	keywords := fmt.Sprintf("host=%s port=%s user = %s password='%s' dbname=%s", u.Hostname(), u.Port(), u.User.Username(), password, u.Path[1:])
+	t.Chdir(t.TempDir())
+	_, err = open(t, keywords).CreateSpeaker(t.Context(), speaker("a"))
+	must(t, err)
+	_, err = open(t, database).Speaker(t.Context(), "a")
+	must(t, err)
+
+	// The file that an earlier release made of such a string is not passed over, and still opens as a path.
+	open(t, "./"+keywords)
+	if _, err := store.Open(t.Context(), keywords); err == nil || !strings.Contains(err.Error(), "rename it") {
+		t.Errorf("with a file of that name: got %v", err)
+	}
 }
 
 func TestRefusesADatabaseOfALaterRelease(t *testing.T) {
@@ -228,7 +275,12 @@ func TestRefusesADatabaseOfALaterRelease(t *testing.T) {
 }
 
 func TestOpenNeverRepeatsAPassword(t *testing.T) {
-	for _, database := range []string{"mysql://me:s3cret@localhost/cfp", "postgres://me:s3cret%zz@localhost:port/cfp"} {
+	t.Chdir(t.TempDir())
+	t.Setenv("PGHOST", t.TempDir()) // Whatever happens, no server is reached.
+	for _, database := range []string{
+		"mysql://me:s3cret@localhost/cfp", "postgres://me:s3cret%zz@localhost:port/cfp", "postgres:/me:s3cret@localhost/cfp",
+		"port=none password=s3cret", "user=me password='s3cret", "Server=localhost;Password=s3cret", "user=me;password=s3cret",
+	} {
 		if _, err := store.Open(t.Context(), database); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("got %v", err)
 		}

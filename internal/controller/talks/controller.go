@@ -18,7 +18,7 @@ import (
 
 // Setup adds both controllers to the manager. Their calls share the service's rate limit.
 func Setup(mgr manager.Manager, api *cfp.Client, service *settle.Service, opts settle.Options) error {
-	return errors.Join(setupSpeakers(mgr, api, service, opts), setupProposals(mgr, api, service, opts))
+	return errors.Join(setupSpeakers(mgr, newSpeakerAPI(api, mgr.GetClient()), service, opts), setupProposals(mgr, api, service, opts))
 }
 
 // recordID is the same for a-b/c and a/b-c. The library's claim decides between them.

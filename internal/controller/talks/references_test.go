@@ -87,8 +87,8 @@ func TestDeletingTheNamespaceFinishesAndLeavesOnlyWhatIsFinal(t *testing.T) {
 			final(newProposal("final", "title", "s1")), newProposal("draft1", "title", "s1"), newProposal("draft2", "title", "s2"))
 
 		r.remove(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.Namespace}})
-		got := []string{r.title("final"), r.bio("s1"), r.title("draft1"), r.title("draft2"), r.bio("s2")}
-		if want := []string{"title", "bio", absent, absent, absent}; !slices.Equal(got, want) {
+		got := []string{r.title("final"), r.bio("s1"), r.title("draft1"), r.title("draft2"), r.bio("s2"), r.bio("shared")}
+		if want := []string{"title", "bio", absent, absent, absent, absent}; !slices.Equal(got, want) {
 			t.Errorf("the CFP has %q, want %q", got, want)
 		}
 	})
@@ -122,6 +122,52 @@ func TestASpeakerInAnotherNamespaceMustConsent(t *testing.T) {
 	r.awaitTrue(speaker, "Reconciling", "InUse", "Proposal "+r.other+"/p")
 	r.Edit(speaker, func() { delete(speaker.Annotations, settle.AllowNamespacesAnnotation) })
 	r.WaitGone(speaker)
+}
+
+func TestDraftsInAnotherNamespaceLeaveNoSpeakerBehind(t *testing.T) {
+	onBothServers(t, func(t *testing.T, r *rig) {
+		r.addNamespace()
+		r.start()
+		host := func(name string) (*talksv1.Speaker, *talksv1.Proposal) {
+			speaker, guest := newSpeaker(name, "bio"), newProposal(name, "title", name)
+			speaker.Annotations = map[string]string{settle.AllowNamespacesAnnotation: r.other}
+			guest.Namespace, guest.Spec.SpeakerRef.Namespace = r.other, &r.Namespace
+			return speaker, guest
+		}
+		leave := func(speaker *talksv1.Speaker) {
+			r.Edit(speaker, func() { delete(speaker.Annotations, settle.AllowNamespacesAnnotation) })
+			r.remove(speaker)
+		}
+		speaker, guest := host("s")
+		r.createReady(speaker, guest)
+		leave(speaker)
+		r.expect(r.bio("s"), absent)
+		r.expect(r.title("b-s"), absent)
+		speaker, _ = host("s")
+		r.createReady(speaker)
+		r.await(r.title, "b-s", "title")
+
+		// A draft that no Proposal would write again is not ours to delete.
+		r.must(r.cfp.Proposals.Create(t.Context(), cfp.Proposal{ID: r.id("by-hand"), Title: "mine", Type: "talk", SpeakerID: r.id("s"), Submission: cfp.Submission{Status: cfp.Draft}}))
+		leave(speaker)
+		r.expect(r.bio("s"), "bio")
+		r.expect(r.title("by-hand"), "mine")
+		r.expect(r.title("b-s"), "title")
+	})
+}
+
+func TestAGatewaysNotFoundDoesNotEndADeletion(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, cfptest.Server)
+	r.start()
+	speaker := newSpeaker("s", "bio")
+	r.createReady(speaker)
+	r.proxy.Inject(func(w http.ResponseWriter, req *http.Request, _ http.Handler) { http.NotFound(w, req) })
+	r.Delete(speaker)
+	r.awaitTrue(speaker, "FetchFailed", "Error", "check the CFP's URL")
+	r.proxy.Inject(nil)
+	r.WaitGone(speaker)
+	r.expect(r.bio("s"), absent)
 }
 
 func TestTakesOverFromTheTutorialsController(t *testing.T) {

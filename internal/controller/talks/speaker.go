@@ -11,7 +11,7 @@ import (
 	"github.com/settle-k8s/settle/internal/cfp"
 )
 
-func setupSpeakers(mgr manager.Manager, api *cfp.Client, service *settle.Service, opts settle.Options) error {
+func setupSpeakers(mgr manager.Manager, api speakerAPI, service *settle.Service, opts settle.Options) error {
 	records := speakerRecords(api, service)
 	return settle.For(mgr, &talksv1.Speaker{}).
 		Manages(records).
@@ -39,7 +39,7 @@ func speakerRecord(speaker *talksv1.Speaker) cfp.Speaker {
 	}
 }
 
-func speakerRecords(api *cfp.Client, service *settle.Service) *settle.External[*talksv1.Speaker, cfp.Speaker] {
+func speakerRecords(api speakerAPI, service *settle.Service) *settle.External[*talksv1.Speaker, cfp.Speaker] {
 	return &settle.External[*talksv1.Speaker, cfp.Speaker]{
 		Name:    "record",
 		Service: service,
