@@ -1,7 +1,7 @@
 image:
   # Where `make image` pushed it.
   repository: settle
-  # Default: the chart's appVersion.
+  # Default: the chart's appVersion. Quote a tag such as 1.10 or 0123456, which YAML would read as another number.
   tag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
@@ -15,6 +15,14 @@ controllers:
 
 # Where it works, with a Role in each. Default: everywhere.
 namespaces: []
+
+rbac:
+  # Extend Kubernetes' roles view, edit and admin to the chosen controllers' kinds, apart from AppClass.
+  aggregate: true
+
+# On OpenShift, pods leave their user and group IDs to the cluster, and the ServiceMonitor has a token of its own.
+# auto looks for the API security.openshift.io/v1; true and false decide.
+openshift: auto
 
 # One acts; the others are warm standbys.
 replicas: 2
@@ -56,11 +64,11 @@ metrics:
 cfp:
   # A CFP that runs elsewhere. Not used if server.enabled.
   url: ""
-  # A Secret with the key "token". With server.enabled, one is made if this is empty.
+  # A Secret with the key "token". With server.enabled, the operator generates one if this is empty.
   tokenSecret: ""
   server:
     enabled: false
-    # A Secret whose key "url" is a postgres:// URL. Default: SQLite on a volume, with one replica.
+    # A Secret whose key "url" is a postgres:// URL, or libpq's keywords. Default: SQLite on a volume, with one replica.
     databaseSecret: ""
     replicas: 1
     storage: 1Gi

@@ -13,13 +13,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/settle-k8s/settle/internal/cfp/server"
+	"github.com/settle-k8s/settle/internal/terminal"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	if err := command().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "cfp-server:", err)
+		fmt.Fprintln(os.Stderr, "cfp-server:", terminal.Text(err.Error()))
 		os.Exit(2)
 	}
 }
@@ -35,7 +36,7 @@ func command() *cobra.Command {
 		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts.Database = cmp.Or(opts.Database, os.Getenv("CFP_DATABASE"), "cfp.db")
-			opts.Log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+			opts.Log = slog.New(slog.NewJSONHandler(terminal.JSONLog(os.Stderr), &slog.HandlerOptions{Level: level}))
 			s, err := server.Start(cmd.Context(), opts)
 			if err != nil {
 				return err

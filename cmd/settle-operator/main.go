@@ -18,11 +18,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"github.com/settle-k8s/settle/internal/operator"
+	"github.com/settle-k8s/settle/internal/terminal"
 )
 
 func main() {
 	if err := command().ExecuteContext(signals.SetupSignalHandler()); err != nil {
-		fmt.Fprintln(os.Stderr, "settle-operator:", err)
+		fmt.Fprintln(os.Stderr, "settle-operator:", terminal.Text(err.Error()))
 		os.Exit(2)
 	}
 }
@@ -82,6 +83,7 @@ func addOptions(flags *pflag.FlagSet, o *operator.Options) {
 	flags.IntVar(&o.Burst, "kube-api-burst", 0, "burst above --kube-api-qps (default: one second's worth)")
 	flags.StringVar(&o.CFPURL, "cfp-url", os.Getenv("CFP_URL"), "URL of the CFP, for the talks controller (default $CFP_URL)")
 	flags.StringVar(&o.CFPTokenFile, "cfp-token-file", "", "file with the CFP's bearer token")
+	flags.StringVar(&o.CFPTokenSecret, "cfp-token-secret", "", "Secret in the operator's namespace whose key token is the CFP's; one is generated if the key is absent")
 	flags.Float64Var(&o.CFPRate, "cfp-rate", 50, "most calls a second to the CFP")
 	flags.DurationVar(&o.CFPTimeout, "cfp-timeout", 10*time.Second, "time limit of a call to the CFP")
 	flags.DurationVar(&o.DriftInterval, "drift-interval", 5*time.Minute, "how often each record in the CFP is checked")
@@ -98,7 +100,7 @@ func newLogger(format string, level slog.Level) (logr.Logger, error) {
 	options := &slog.HandlerOptions{Level: level}
 	switch format {
 	case "json":
-		return logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, options)), nil
+		return logr.FromSlogHandler(slog.NewJSONHandler(terminal.JSONLog(os.Stderr), options)), nil
 	case "text":
 		return logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, options)), nil
 	}

@@ -9,26 +9,26 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   name: settle-operator
-  namespace: settle-system
+  namespace: "settle-system"
   labels:
     app.kubernetes.io/name: settle-operator
-    app.kubernetes.io/instance: settle
+    app.kubernetes.io/instance: "settle"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
       app.kubernetes.io/name: settle-operator
-      app.kubernetes.io/instance: settle
+      app.kubernetes.io/instance: "settle"
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: settle-operator
-  namespace: settle-system
+  namespace: "settle-system"
   labels:
     app.kubernetes.io/name: settle-operator
-    app.kubernetes.io/instance: settle
+    app.kubernetes.io/instance: "settle"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -76,6 +76,31 @@ kind: ClusterRole
 metadata: {name: settle-operator-ca-bundle}
 rules:
 - {"apiGroups":["admissionregistration.k8s.io"],"resourceNames":["settle"],"resources":["validatingwebhookconfigurations"],"verbs":["get","update"]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: settle-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [apps.settle.dev]
+  resources: [myapps, myapps/status, myapps/scale]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: settle-edit
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [apps.settle.dev]
+  resources: [myapps, myapps/scale]
+  verbs: [create, update, patch, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -152,14 +177,14 @@ apiVersion: v1
 kind: Service
 metadata:
   name: settle-metrics
-  namespace: settle-system
+  namespace: "settle-system"
   labels:
     app.kubernetes.io/name: settle-operator
-    app.kubernetes.io/instance: settle
+    app.kubernetes.io/instance: "settle"
 spec:
   selector:
     app.kubernetes.io/name: settle-operator
-    app.kubernetes.io/instance: settle
+    app.kubernetes.io/instance: "settle"
   ports: [{name: metrics, port: 8443, targetPort: metrics}]
 ---
 apiVersion: v1
@@ -168,28 +193,28 @@ metadata: {name: settle-webhook, namespace: "settle-system"}
 spec:
   selector:
     app.kubernetes.io/name: settle-operator
-    app.kubernetes.io/instance: settle
+    app.kubernetes.io/instance: "settle"
   ports: [{name: https, port: 443, targetPort: webhook}]
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: settle-operator
-  namespace: settle-system
+  namespace: "settle-system"
   labels:
     app.kubernetes.io/name: settle-operator
-    app.kubernetes.io/instance: settle
+    app.kubernetes.io/instance: "settle"
 spec:
   replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: settle-operator
-      app.kubernetes.io/instance: settle
+      app.kubernetes.io/instance: "settle"
   template:
     metadata:
       labels:
         app.kubernetes.io/name: settle-operator
-        app.kubernetes.io/instance: settle
+        app.kubernetes.io/instance: "settle"
     spec:
       serviceAccountName: settle-operator
       securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
@@ -200,7 +225,7 @@ spec:
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: settle-operator
-            app.kubernetes.io/instance: settle
+            app.kubernetes.io/instance: "settle"
       containers:
       - name: operator
         image: "settle:0.1.0"

@@ -39,6 +39,8 @@ type Report struct {
 	Findings []Finding
 	// Warnings says what could not be checked.
 	Warnings []string
+	// Partial is set if some objects could not be read, for another reason than a lack of rights.
+	Partial bool
 }
 
 // Scope says which objects to check. The zero value is all of them.
@@ -106,16 +108,17 @@ func Files(objects []manifest.Object, judge health.Judge, scope Scope) Report {
 	return report.sorted()
 }
 
-// Cluster checks every kind that can be listed. It fails only if none can.
+// Cluster checks every kind that can be listed. It fails if a list is cut short, or if nothing
+// that could need attention may be listed, in the cluster or in one of the namespaces that are named.
 func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope Scope) (Report, error) {
 	var (
-		mu        sync.Mutex
-		report    Report
-		forbidden []string
-		listed    bool
-		lastErr   error
-		group     errgroup.Group
-		owners    = newOwners()
+		mu                sync.Mutex
+		report            Report
+		forbidden         []string
+		seen              = map[string]bool{} // the namespaces of the lists that say something
+		lastErr, cutShort error
+		group             errgroup.Group
+		owners            = newOwners()
 	)
 	group.SetLimit(workers)
 	for _, q := range queries(client.Kinds, scope) {
@@ -140,22 +143,35 @@ func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope
 			defer mu.Unlock()
 			switch name := q.Kind.GroupVersionResource().GroupResource().String(); {
 			case err == nil:
-				listed = true
+				// A cluster lets everyone list a few kinds, such as ClusterTrustBundles. That is no check.
+				if q.Kind.Namespaced || q.Kind.HasStatus() && len(scope.Namespaces) == 0 {
+					seen[q.Namespace] = true
+				}
+			case errors.Is(err, kube.ErrCutShort), apierrors.IsUnauthorized(err):
+				cutShort = fmt.Errorf("cannot list %s: %w", name, err)
+			case apierrors.IsNotFound(err): // Its CRD has just been deleted, and its objects with it.
 			case apierrors.IsForbidden(err):
 				forbidden, lastErr = append(forbidden, name), err
 			default:
+				report.Partial = true
 				report.Warnings, lastErr = append(report.Warnings, fmt.Sprintf("cannot list %s: %v", name, err)), err
 			}
 			return nil
 		})
 	}
 	_ = group.Wait()
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), cutShort); err != nil {
 		return Report{}, err
 	}
-	if !listed {
+	for _, namespace := range scope.literal() {
+		if !seen[namespace] {
+			return Report{}, errors.Join(fmt.Errorf("no kind could be listed in the namespace %q", namespace), lastErr)
+		}
+	}
+	if len(seen) == 0 {
 		return Report{}, errors.Join(errors.New("no kind could be listed; if your rights end at a namespace, name it with -n"), lastErr)
 	}
+	report.Partial = report.Partial || client.Kinds.HidesObjects()
 
 	report.Findings = append(report.Findings, owners.dangling(ctx, client)...)
 	if len(forbidden) > 0 {

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +26,9 @@ type checkOptions struct {
 	output        *choice
 }
 
+// errPartial ends a command that found no trouble, but did not see everything.
+var errPartial = errors.New("some objects could not be read, so it is not known that all is well: see the warnings")
+
 func checkCommand() *cobra.Command {
 	var o checkOptions
 	cmd := &cobra.Command{
@@ -33,7 +38,7 @@ func checkCommand() *cobra.Command {
 bad conditions, a status that lags its generation, deletions held by a finalizer, and owner
 references that point nowhere. The first three words of a line can follow "kubectl describe -n".
 
-It exits with 1 if it lists anything.`,
+It exits with 1 if it lists anything, and with 2 if it could not see enough to say that all is well.`,
 		Example: `  settle check
   settle check -n 'team-*' --exclude-namespace team-sandbox -l tier=web
   kubectl get certificates -A -o yaml | settle check -f -`,
@@ -79,7 +84,7 @@ func (o *checkOptions) run(cmd *cobra.Command) error {
 				break
 			}
 			if err != nil { // what was wrong is not known to be mended
-				next = check.Report{Findings: report.Findings, Warnings: []string{err.Error()}}
+				next = check.Report{Findings: report.Findings, Warnings: []string{err.Error()}, Partial: true}
 			}
 			if err := o.print(cmd, &report, next); err != nil {
 				return err
@@ -87,8 +92,11 @@ func (o *checkOptions) run(cmd *cobra.Command) error {
 			report = next
 		}
 	}
-	if len(report.Findings) > 0 {
+	switch {
+	case len(report.Findings) > 0:
 		return errNo
+	case report.Partial:
+		return errPartial
 	}
 	return nil
 }
@@ -111,8 +119,13 @@ func (o *checkOptions) prepare(cmd *cobra.Command) (func() (check.Report, error)
 	case o.interval < 100*time.Millisecond:
 		return nil, errors.New("--interval must be at least 100ms")
 	case len(o.files.paths) > 0:
+		stdin := &io.LimitedReader{R: cmd.InOrStdin(), N: math.MaxInt64} // It counts what is read.
+		cmd.SetIn(stdin)
 		objects, err := o.files.read(cmd)
 		if err == nil && len(objects) == 0 {
+			if slices.Contains(o.files.paths, "-") && stdin.N == math.MaxInt64 {
+				return nil, errors.New("standard input is empty: did the command before this one fail?")
+			}
 			warn(cmd, "the input holds no objects")
 		}
 		return func() (check.Report, error) { return check.Files(objects, judge, o.scope), nil }, err

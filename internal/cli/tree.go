@@ -22,7 +22,7 @@ func treeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tree KIND/NAME",
 		Short: "Draw an object with what it owns and refers to, and name the root cause",
-		Long: `Draw an object with all that it owns and refers to (→), each with its state, and end with the
+		Long: `Draw an object with all that it owns, refers to (→) and selects (⇢), each with its state, and end with the
 root cause of any trouble and the latest warning event. Healthy branches fold.
 
 It exits with 1 if there is a root cause.`,
@@ -83,6 +83,9 @@ func (o *treeOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	if err == nil && t.RootCause != nil {
 		return errNo
+	}
+	if err == nil && builder.Partial {
+		return errPartial
 	}
 	return err
 }

@@ -65,14 +65,12 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	reports := map[schema.GroupVersionKind]bool{}
+	needs := map[schema.GroupVersionKind]wait.Need{}
 	for i, t := range targets {
-		if _, asked := reports[t.Kind.GroupVersionKind]; !asked {
-			reports[t.Kind.GroupVersionKind] = client.ReportsStatus(ctx, t.Kind)
+		if _, asked := needs[t.Kind.GroupVersionKind]; !asked {
+			needs[t.Kind.GroupVersionKind] = wait.NeedOf(client.Declares(ctx, t.Kind))
 		}
-		if reports[t.Kind.GroupVersionKind] {
-			targets[i].Need = wait.Status
-		}
+		targets[i].Need = needs[t.Kind.GroupVersionKind]
 	}
 
 	judge.BindsLate = client.BindsLate(ctx)

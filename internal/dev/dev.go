@@ -115,7 +115,7 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 func (s *session) waiter(ctx context.Context) *wait.Waiter {
 	judge := s.Judge
 	judge.BindsLate = s.client.BindsLate(ctx)
-	return &wait.Waiter{Client: s.client, Judge: judge, Progress: s.Stderr, Report: s.Stderr, AcceptPaused: true}
+	return &wait.Waiter{Client: s.client, Judge: judge, Progress: s.Stderr, Report: s.Stderr, AcceptPaused: true, Applied: true}
 }
 
 // stayUp follows the targets, and applies the files again whenever they change.

@@ -1,14 +1,13 @@
 package health
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/settle-k8s/settle/internal/engine/ready"
 )
 
 // builtin judges the kinds of Kubernetes whose conditions do not tell the whole story.
@@ -17,6 +16,7 @@ var builtin = map[string]func(Judge, *unstructured.Unstructured) Verdict{
 	"StatefulSet.apps":      workload,
 	"DaemonSet.apps":        workload,
 	"ReplicaSet.apps":       workload,
+	"ReplicationController": workload,
 	"Job.batch":             job,
 	"PersistentVolumeClaim": claim,
 	"Service":               service,
@@ -27,24 +27,51 @@ func ReadsSpec(kind schema.GroupKind) bool {
 	return builtin[kind.String()] != nil || kind == schema.GroupKind{Kind: "Namespace"}
 }
 
+// isCustom reports whether the object's kind is not one of Kubernetes' own.
+func isCustom(u *unstructured.Unstructured) bool {
+	return !scheme.Scheme.IsGroupRegistered(u.GroupVersionKind().Group)
+}
+
+// pausedBySpec recognises the two fields with which most controllers are told to leave an object alone.
+func pausedBySpec(u *unstructured.Unstructured) (Verdict, bool) {
+	for _, name := range []string{"suspend", "paused"} {
+		if text(u.Object, "spec", name) == "true" {
+			return Verdict{State: Paused, Reason: "Paused", Message: "spec." + name + " is true"}, true
+		}
+	}
+	return Verdict{}, false
+}
+
 func workload(_ Judge, u *unstructured.Unstructured) Verdict {
-	result, err := kstatus.Compute(u)
+	strict := ready.Of(u, ready.Kind{Builtin: true})
 	switch {
-	case err != nil:
-		return Verdict{State: Unknown, Reason: "UnreadableStatus", Message: err.Error()}
-	case result.Status == kstatus.CurrentStatus:
+	case strict.State == ready.Unknown:
+		return Verdict{State: Unknown, Reason: "UnreadableStatus", Message: strict.Message}
+	case strict.State == ready.Ready, u.GetDeletionTimestamp() != nil:
 		return Verdict{State: Ready}
 	case text(u.Object, "spec", "paused") == "true":
 		return Verdict{State: Paused, Reason: "Paused", Message: "its rollout is paused", Stalled: true}
 	}
-	ready := max(number(u.Object, "status", "readyReplicas"), number(u.Object, "status", "numberReady"))
-	if wanted := max(number(u.Object, "spec", "replicas"), number(u.Object, "status", "desiredNumberScheduled")); ready < wanted {
-		return Verdict{State: Progressing, Reason: "PodsNotReady", Message: fmt.Sprintf("%d of %d pods are ready", ready, wanted)}
+	count := func(names ...string) (n int64) {
+		for _, name := range names {
+			n = max(n, number(u.Object, "status", name))
+		}
+		return n
 	}
-	return Verdict{State: Progressing, Reason: "RollingOut", Message: result.Message}
+	wanted := max(number(u.Object, "spec", "replicas"), count("desiredNumberScheduled"))
+	if have := count("readyReplicas", "numberReady"); have < wanted {
+		return Verdict{State: Progressing, Reason: "PodsNotReady", Message: fmt.Sprintf("%d of %d pods are ready", have, wanted)}
+	}
+	if old := wanted - count("updatedReplicas", "updatedNumberScheduled"); old > 0 && text(u.Object, "spec", "updateStrategy", "type") == "OnDelete" {
+		return Verdict{State: Progressing, Reason: "OldRevision", Message: fmt.Sprintf("%d of %d pods have an old revision, and with the strategy OnDelete they keep it until you delete them", old, wanted)}
+	}
+	return Verdict{State: Progressing, Reason: "RollingOut", Message: strict.Message}
 }
 
 func job(_ Judge, u *unstructured.Unstructured) Verdict {
+	if v, paused := pausedBySpec(u); paused {
+		return v
+	}
 	if failed := number(u.Object, "status", "failed"); failed > 0 {
 		return Verdict{State: Progressing, Reason: "Retrying", Message: fmt.Sprint("failed pods so far: ", failed)}
 	}
@@ -58,9 +85,13 @@ func claim(j Judge, u *unstructured.Unstructured) Verdict {
 	class := text(u.Object, "spec", "storageClassName")
 	switch text(u.Object, "status", "phase") {
 	case "Bound":
+		has, wants := text(u.Object, "status", "capacity", "storage"), text(u.Object, "spec", "resources", "requests", "storage")
+		if has != "" && compareQuantities(has, wants) < 0 {
+			return Verdict{State: Progressing, Reason: "Resizing", Message: fmt.Sprintf("its volume has %s of the %s that it asks for", has, wants)}
+		}
 		return Verdict{State: Ready}
 	case "Lost":
-		return Verdict{State: Failed, Reason: "Lost", Message: "its volume no longer exists"}
+		return Verdict{State: Failed, Reason: "Lost", Message: "its volume no longer exists", Stalled: true}
 	}
 	if class == "" {
 		return Verdict{State: Progressing, Reason: "Unbound", Message: "no volume is bound to it, and it has no storage class"}
@@ -76,83 +107,4 @@ func service(_ Judge, u *unstructured.Unstructured) Verdict {
 		return Verdict{State: Progressing, Reason: "NoAddress", Message: "its load balancer has no address yet"}
 	}
 	return Verdict{State: Ready}
-}
-
-func pod(u *unstructured.Unstructured) Verdict {
-	status, _ := u.Object["status"].(map[string]any)
-	v, troubled := containerTrouble(status)
-	switch text(status, "phase") {
-	case "Succeeded":
-		return Verdict{State: Ready, Reason: "Completed"}
-	case "Failed":
-		if reason := text(status, "reason"); reason != "" || !troubled {
-			v = Verdict{Reason: cmp.Or(reason, "Failed"), Message: text(status, "message")}
-		}
-		v.State, v.Stalled = Failed, true
-		return v
-	}
-	if troubled {
-		return v
-	}
-
-	conditions := parseConditions(status["conditions"])
-	for _, conditionType := range []string{"PodScheduled", "Initialized", "Ready"} {
-		i := slices.IndexFunc(conditions, func(c condition) bool { return c.conditionType == conditionType })
-		switch {
-		case i < 0:
-		case conditions[i].status == "True":
-			if conditionType == "Ready" {
-				return Verdict{State: Ready}
-			}
-		case conditions[i].reason == "Unschedulable":
-			return Verdict{State: Failed, Reason: "Unschedulable", Message: conditions[i].message}
-		default:
-			if v.State == "" {
-				v = describe("", conditions[i])
-			}
-			v.State = Progressing
-			return v
-		}
-	}
-	return Verdict{State: Progressing, Reason: cmp.Or(text(status, "phase"), "Pending"), Message: "no node has started it"}
-}
-
-// containerTrouble returns the first container that has failed, or else one that is not there yet.
-func containerTrouble(status map[string]any) (v Verdict, failed bool) {
-	for _, c := range slices.Concat(items(status, "initContainerStatuses"), items(status, "containerStatuses")) {
-		name := "container " + text(c, "name")
-		reason, code := text(c, "state", "waiting", "reason"), text(c, "state", "terminated", "exitCode")
-		switch {
-		case reason == "CrashLoopBackOff":
-			return Verdict{State: Failed, Reason: reason, Message: name + " keeps crashing: " + exitOf(c, "lastState")}, true
-		case reason != "" && reason != "ContainerCreating" && reason != "PodInitializing":
-			return Verdict{State: Failed, Reason: reason, Message: name + ": " + text(c, "state", "waiting", "message")}, true
-		case code != "" && code != "0":
-			return Verdict{State: Failed, Reason: cmp.Or(text(c, "state", "terminated", "reason"), "Error"), Message: name + " ended: " + exitOf(c, "state")}, true
-		case v.State != "":
-		case reason != "":
-			v = Verdict{State: Progressing, Reason: reason, Message: name + " has not started"}
-		case field(c, "state", "running") != nil && text(c, "ready") != "true" && text(status, "phase") == "Running":
-			v = Verdict{State: Progressing, Reason: "ContainersNotReady", Message: name + " runs, but does not pass its readiness probe"}
-		}
-	}
-	return v, false
-}
-
-func exitOf(container map[string]any, state string) string {
-	exit := "exit code " + cmp.Or(text(container, state, "terminated", "exitCode"), "unknown")
-	if text(container, state, "terminated", "reason") == "OOMKilled" {
-		return "out of memory (OOMKilled), " + exit
-	}
-	return exit
-}
-
-// PastAttempt reports whether the object is a pod that has failed for a Job. The Job's own state says
-// whether that matters.
-func PastAttempt(u *unstructured.Unstructured) bool {
-	if u.GetKind() != "Pod" || u.GetDeletionTimestamp() != nil || text(u.Object, "status", "phase") != "Failed" {
-		return false
-	}
-	owner := metav1.GetControllerOfNoCopy(u)
-	return owner != nil && owner.Kind == "Job"
 }

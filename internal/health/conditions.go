@@ -57,7 +57,7 @@ func isPast(key string) bool {
 
 // isPhase reports whether a field's name promises a state in a word.
 func isPhase(key string) bool {
-	return key == "phase" || key == "state" || key == "status" || key == "health" || !isPast(key) &&
+	return key == "phase" || key == "state" || key == "status" || key == "health" || key == "robustness" || !isPast(key) &&
 		(strings.HasSuffix(key, "Phase") || strings.HasSuffix(key, "State") || strings.HasSuffix(key, "Status"))
 }
 
@@ -73,7 +73,7 @@ func parseConditions(value any) []condition {
 			conditionType: cmp.Or(text(fields, "type"), defaultType), status: text(fields, "status"),
 			reason: text(fields, "reason"), severity: text(fields, "severity"), message: text(fields, "message"),
 		}
-		c.observedGeneration, _ = fields["observedGeneration"].(int64)
+		c.observedGeneration = number(fields, "observedGeneration")
 		switch strings.ToLower(c.status) {
 		case "true":
 			c.status = "True"
@@ -143,7 +143,8 @@ func items(fields map[string]any, path ...string) []map[string]any {
 	return result
 }
 
+// number also reads a number that is stored as a string, as Argo Rollouts stores observedGeneration.
 func number(fields map[string]any, path ...string) int64 {
-	n, _ := field(fields, path...).(int64)
+	n, _ := strconv.ParseInt(text(fields, path...), 10, 64)
 	return n
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -70,6 +71,7 @@ type Judge struct {
 }
 
 // Assess judges an object by its metadata and status, and by its spec if [ReadsSpec] says so.
+// Of any other spec it reads only the fields suspend and paused.
 func (j Judge) Assess(u *unstructured.Unstructured) Verdict {
 	kind := u.GroupVersionKind().GroupKind().String()
 	var v Verdict
@@ -82,7 +84,10 @@ func (j Judge) Assess(u *unstructured.Unstructured) Verdict {
 		if specific := builtin[kind]; specific != nil && v.State == Ready && v.Reason == "" {
 			v = specific(j, u)
 		}
-		if observed, lags := lag(u, parts); lags && !HasStatus(u) {
+		if paused, ok := pausedBySpec(u); ok && isCustom(u) {
+			v = paused
+		}
+		if observed, lags := lag(u, parts); lags && !HasStatus(u) && v.State != Paused {
 			v = NoStatus
 		} else if lags {
 			v = lagging(v, observed, u.GetGeneration())
@@ -102,11 +107,26 @@ func HasStatus(u *unstructured.Unstructured) bool {
 	status, _ := u.Object["status"].(map[string]any)
 	for key, value := range status {
 		// A schema may fill in zeros by default. Flux's CRDs fill in an observedGeneration of -1.
-		if value != nil && value != int64(0) && value != "" && (key != "observedGeneration" || value != int64(-1)) {
+		if !isZero(value) && (key != "observedGeneration" || value != int64(-1)) {
 			return true
 		}
 	}
 	return false
+}
+
+func isZero(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		for _, inner := range value {
+			if !isZero(inner) {
+				return false
+			}
+		}
+		return true
+	}
+	return value == nil || value == int64(0) || value == ""
 }
 
 // byRules returns the verdict of the gravest condition or phase.
@@ -119,7 +139,7 @@ func (j Judge) byRules(kind string, parts []part) Verdict {
 		}
 		for _, c := range p.conditions {
 			m := j.Rules.meaningOf(signature{kind, c.conditionType, c.status, c.reason, c.severity, ""}, c.message, p.conditions)
-			if m == meansFine || m >= meansDone && p.name != "" { // a part does not speak for the whole
+			if m <= meansFine || m >= meansDone && p.name != "" { // a part does not speak for the whole
 				continue
 			}
 			// Among equals, prefer one that explains itself, and then the summary.
@@ -137,7 +157,9 @@ func (j Judge) byRules(kind string, parts []part) Verdict {
 	}
 	if builtin[kind] == nil {
 		for _, p := range parts {
-			if m, phase := j.byPhase(kind, p, parts[0].conditions); m > worst && (p.name == "" || m == meansFailed) {
+			// Argo CD keeps the state of the whole under health and sync.
+			whole := p.name == "" || p.name == "health" || p.name == "sync"
+			if m, phase := j.byPhase(kind, p, parts[0].conditions); m > worst && (whole || m == meansFailed) {
 				worst, v = m, phase
 			}
 		}
@@ -168,7 +190,7 @@ func newestGeneration(parts []part) (newest int64) {
 }
 
 var states = map[meaning]State{
-	meansFine: Ready, meansDone: Ready, meansPaused: Paused, meansUnknown: Unknown,
+	meansFine: Ready, meansDone: Ready, meansRunning: Running, meansPaused: Paused, meansUnknown: Unknown,
 	meansProgressing: Progressing, meansFailed: Failed, meansStalled: Failed,
 }
 
@@ -185,7 +207,8 @@ func describe(of string, c condition) Verdict {
 
 // lag reports whether the status is about an older generation, and which.
 func lag(u *unstructured.Unstructured, parts []part) (observed int64, lags bool) {
-	observed, set := parts[0].fields["observedGeneration"].(int64)
+	observed, err := strconv.ParseInt(text(parts[0].fields, "observedGeneration"), 10, 64)
+	set := err == nil
 	if !set || observed == 0 && len(parts[0].conditions) > 0 { // absent, or declared and not kept up
 		observed = newestGeneration(parts)
 		set = observed > 0

@@ -101,6 +101,9 @@ func TestObjects(t *testing.T) {
 		"finalizer":         {"metadata: {deletionTimestamp: '2020-01-01T00:00:00Z', finalizers: [a/b]}", "terminating Finalizer: deletion waits for the finalizer a/b", false},
 		"pod in its grace":  {pod + "metadata: {deletionTimestamp: '2999-01-01T00:00:00Z'}", "running ShuttingDown", false},
 		"completed pod":     {pod + "status: {phase: Succeeded, conditions: [{type: Ready, status: 'False'}]}", "ready Completed", false},
+		"startup probe":     {pod + "status: {phase: Running, conditions: [{type: Ready, status: 'False'}], containerStatuses: [{name: c, started: false, state: {running: {}}}]}", "progressing ContainersNotStarted: container c runs, but does not pass its startup probe", false},
+		"suspended":         {"metadata: {generation: 2}, spec: {suspend: true}, status: {observedGeneration: 1}", "paused Paused", true},
+		"born suspended":    {"metadata: {generation: 1}, spec: {suspend: true}, status: {observedGeneration: -1}", "paused Paused", true},
 		"evicted pod":       {pod + "status: {phase: Failed, reason: Evicted, message: m}", "failed Evicted: m", true},
 		"running job":       {job + "status: {active: 1}", "running ", false},
 		"job that retried":  {job + "status: {failed: 2, conditions: [{type: Complete, status: 'True'}]}", "ready Complete", false},
@@ -132,6 +135,9 @@ func TestUserRules(t *testing.T) {
 		if got := j.Assess(object(t, "status: {conditions: ["+condition+"]}")); got.State != want {
 			t.Errorf("%s: got %s, want %s", condition, got.State, want)
 		}
+	}
+	if got := judge(t, write("optionalStatus: [Ingress.*]")).Confirm(object(t, "apiVersion: networking.k8s.io/v1, kind: Ingress"), ExpectNothing); got.State != Ready {
+		t.Errorf("a kind whose status is optional: got %+v", got)
 	}
 	for content, want := range map[string]string{
 		"rules:\n- {typ: A, means: fine}":    `line 2: unknown field "typ"`,

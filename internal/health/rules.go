@@ -22,7 +22,9 @@ var builtinRules []byte
 type meaning int
 
 const (
-	meansFine meaning = iota + 1
+	meansNothing meaning = iota // No rule matches.
+	meansFine
+	meansRunning
 	meansUnknown
 	meansProgressing
 	meansFailed
@@ -31,7 +33,7 @@ const (
 	meansPaused
 )
 
-var meanings = []string{"fine", "unknown", "progressing", "failed", "stalled", "done", "paused"}
+var meanings = []string{"fine", "running", "unknown", "progressing", "failed", "stalled", "done", "paused"}
 
 func (m *meaning) UnmarshalYAML(node *yaml.Node) error {
 	if *m = meaning(slices.Index(meanings, node.Value) + 1); *m == 0 {
@@ -85,6 +87,8 @@ type rule struct {
 // Rules says what conditions and phases mean.
 type Rules struct {
 	rules []*rule
+	// optionalStatus matches the kinds whose controllers may never write a status.
+	optionalStatus []pattern
 
 	mu   sync.Mutex
 	memo map[signature][]*rule
@@ -114,18 +118,22 @@ func (r *Rules) add(data []byte) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	for {
-		var file struct{ Rules []rule }
+		var file struct {
+			Rules          []rule
+			OptionalStatus []pattern `yaml:"optionalStatus"`
+		}
 		err := decoder.Decode(&file)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if typeErr := (*yaml.TypeError)(nil); errors.As(err, &typeErr) {
 			problem := unknownKey.ReplaceAllString(typeErr.Errors[0], `unknown field "$1"`)
-			return fmt.Errorf("%s: a file has a list named rules, each with means and any of kind, type, status, reason, severity, message, phase, unless", problem)
+			return fmt.Errorf("%s: a file has a list named rules, each with means and any of kind, type, status, reason, severity, message, phase, unless; and may have a list of kinds named optionalStatus", problem)
 		}
 		if err != nil {
 			return err
 		}
+		r.optionalStatus = append(r.optionalStatus, file.OptionalStatus...)
 		for i, rule := range file.Rules {
 			if rule.Means == 0 {
 				return fmt.Errorf("rule %d lacks means: use one of %s", i+1, strings.Join(meanings, ", "))
@@ -145,7 +153,11 @@ func (r *Rules) meaningOf(s signature, message string, siblings []condition) mea
 			return rule.Means
 		}
 	}
-	return meansFine
+	return meansNothing
+}
+
+func (r *Rules) statusIsOptional(kind string) bool {
+	return slices.ContainsFunc(r.optionalStatus, func(p pattern) bool { return p.matches(kind) })
 }
 
 func (r *Rules) candidates(s signature) []*rule {

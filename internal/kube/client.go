@@ -3,14 +3,14 @@ package kube
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	storagev1 "k8s.io/api/storage/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
@@ -28,6 +28,7 @@ import (
 
 const (
 	pageSize       = 500
+	maxResumes     = 3
 	requestTimeout = time.Minute
 )
 
@@ -108,7 +109,7 @@ type Depth int
 // The depths, each with all that the one before has.
 const (
 	Metadata Depth = iota
-	Status
+	Status         // with spec.suspend and spec.paused of a custom kind
 	Spec
 )
 
@@ -120,16 +121,27 @@ type Query struct {
 	Depth     Depth
 }
 
+// ErrCutShort is wrapped by the error of a list that the server began and did not finish, or put off.
+var ErrCutShort = errors.New("the list is incomplete")
+
 // Each calls visit with every object, holding one page in memory at a time.
 func (c *Client) Each(ctx context.Context, q Query, visit func(*unstructured.Unstructured)) error {
 	page := c.fullPage
 	if q.Depth == Metadata || q.Kind.metadataOnly() {
 		page = c.metadataPage
 	}
-	for token := ""; ; {
+	for token, resumed := "", 0; ; {
 		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 		next, err := page(pageCtx, q, token, visit)
 		cancel()
+		// The refusal of an expired token brings another, which goes on from the same object in the present state.
+		if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" && resumed < maxResumes {
+			token, resumed = status.ErrStatus.Continue, resumed+1
+			continue
+		}
+		if err != nil && (token != "" || apierrors.IsTooManyRequests(err) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) {
+			return fmt.Errorf("%w: %w", ErrCutShort, err)
+		}
 		if token = next; err != nil || token == "" {
 			return err
 		}
@@ -177,6 +189,7 @@ func (c *Client) fullPage(ctx context.Context, q Query, token string, visit func
 	if err := utiljson.Unmarshal(body, &list); err != nil {
 		return "", err
 	}
+	custom := !scheme.Scheme.Recognizes(q.Kind.GroupVersionKind)
 	for i := range list.Items {
 		item := &list.Items[i]
 		u := fromMetadata(q.Kind, &metav1.PartialObjectMetadata{ObjectMeta: item.Metadata.ObjectMeta})
@@ -187,10 +200,21 @@ func (c *Client) fullPage(ctx context.Context, q Query, token string, visit func
 				return "", err
 			}
 			u.Object["spec"] = spec
+		} else if custom {
+			u.Object["spec"] = pauseFields(item.Spec)
 		}
 		visit(u)
 	}
 	return list.Metadata.Continue, nil
+}
+
+func pauseFields(spec json.RawMessage) map[string]any {
+	var fields struct {
+		Suspend any `json:"suspend"`
+		Paused  any `json:"paused"`
+	}
+	_ = utiljson.Unmarshal(spec, &fields) // A spec that is absent, or not a map, pauses nothing.
+	return map[string]any{"suspend": fields.Suspend, "paused": fields.Paused}
 }
 
 type skipped struct{}
@@ -206,6 +230,7 @@ func fromMetadata(kind Kind, m *metav1.PartialObjectMetadata) *unstructured.Unst
 	u.SetGeneration(m.Generation)
 	u.SetResourceVersion(m.ResourceVersion)
 	u.SetDeletionTimestamp(m.DeletionTimestamp)
+	u.SetLabels(m.Labels)
 	u.SetFinalizers(m.Finalizers)
 	u.SetOwnerReferences(m.OwnerReferences)
 	if !kind.metadataOnly() { // a Secret's last-applied annotation holds its data
@@ -267,33 +292,4 @@ func (c *Client) BindsLate(ctx context.Context) func(class string) bool {
 		known.Store(name, late)
 		return late
 	}
-}
-
-// OperatorReports is [Client.ReportsStatus] for Settle's own kinds alone. Others may declare a status
-// and never use it, but ours lack one only while the operator is down.
-func (c *Client) OperatorReports(ctx context.Context, kind Kind) bool {
-	return slices.Contains(kind.categories, "settle") && c.ReportsStatus(ctx, kind)
-}
-
-// ReportsStatus reports whether a custom kind declares conditions or an observed generation. An object
-// of such a kind that has no status is not ready: its controller has yet to see it.
-func (c *Client) ReportsStatus(ctx context.Context, kind Kind) bool {
-	if scheme.Scheme.Recognizes(kind.GroupVersionKind) {
-		return false
-	}
-	crds := c.Dynamic.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"))
-	u, err := crds.Get(ctx, kind.Resource+"."+kind.Group, metav1.GetOptions{})
-	var crd apiextensionsv1.CustomResourceDefinition
-	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &crd) != nil {
-		return kind.hasStatus // pipelines are often not allowed to read CRDs
-	}
-	for _, version := range crd.Spec.Versions {
-		if version.Name == kind.Version && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
-			status := version.Schema.OpenAPIV3Schema.Properties["status"]
-			_, conditions := status.Properties["conditions"]
-			_, generation := status.Properties["observedGeneration"]
-			return conditions || generation || kind.hasStatus && status.XPreserveUnknownFields != nil
-		}
-	}
-	return false
 }

@@ -46,6 +46,9 @@ func (k Kind) Scope(namespace string) string {
 	return ""
 }
 
+// HasStatus reports whether the kind has the status subresource.
+func (k Kind) HasStatus() bool { return k.hasStatus }
+
 // metadataOnly reports whether the kind is known to have no status. Secrets are among those, so
 // their data is never fetched.
 func (k Kind) metadataOnly() bool {
@@ -99,12 +102,19 @@ func discover(ctx context.Context, client *discovery.DiscoveryClient) (Kinds, er
 // IsUnavailable reports whether a group is registered but did not answer.
 func (ks Kinds) IsUnavailable(group string) bool { return slices.Contains(ks.silent, group) }
 
+// HidesObjects reports whether a group that did not answer may hold objects, and not only readings.
+func (ks Kinds) HidesObjects() bool {
+	return slices.ContainsFunc(ks.silent, func(group string) bool { return !isMetrics(group) })
+}
+
+func isMetrics(group string) bool { return strings.HasSuffix(group, "metrics.k8s.io") }
+
 // Stored returns each kind once, less those that are readings and not objects.
 func (ks Kinds) Stored() []Kind {
 	var stored []Kind
 	seen := map[schema.GroupKind]bool{}
 	for _, k := range ks.all {
-		reading := strings.HasSuffix(k.Group, "metrics.k8s.io") ||
+		reading := isMetrics(k.Group) ||
 			(k.Group == "" || k.Group == "events.k8s.io") && (k.Kind == "Event" || k.Kind == "ComponentStatus")
 		if k.listable && !reading && !seen[k.GroupKind()] {
 			seen[k.GroupKind()] = true

@@ -79,6 +79,9 @@ func (o Options) appOptions() myapp.Options {
 
 func setupTalks(mgr manager.Manager, o Options) error {
 	api, err := cfp.NewClient(o.CFPURL, o.CFPTokenFile)
+	if o.cfpToken != nil {
+		api, err = cfp.NewClientWithToken(o.CFPURL, o.cfpToken)
+	}
 	if err != nil {
 		return fmt.Errorf("--cfp-url, --cfp-token-file: %w", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -54,6 +55,23 @@ func Run(ctx context.Context, restConfig *rest.Config, o Options) error {
 	mgr, err := manager.New(managerConfig, options)
 	if err != nil {
 		return fmt.Errorf("making the manager: %w", err)
+	}
+	// Not the manager's config, which refuses a standby's writes.
+	direct, err := kubernetes.NewForConfig(restConfig)
+	if err != nil {
+		return fmt.Errorf("making a client: %w", err)
+	}
+	crds := &crdCheck{api: direct.Discovery().RESTClient(), controllers: o.Controllers, outdated: map[string]bool{}}
+	if err := mgr.Add(periodic{crdInterval, crds.run}); err != nil {
+		return err
+	}
+	if o.CFPTokenSecret != "" {
+		token := &tokenSecret{secrets: direct.CoreV1().Secrets(o.Namespace), name: o.CFPTokenSecret}
+		token.refresh(ctx) // before the first call to the CFP
+		if err := mgr.Add(periodic{tokenInterval, token.refresh}); err != nil {
+			return err
+		}
+		o.cfpToken = token.get
 	}
 	for _, name := range o.Controllers {
 		if err := controllers[name].setup(mgr, o); err != nil {

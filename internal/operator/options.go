@@ -37,6 +37,10 @@ type Options struct {
 
 	// CFPURL is the service of the talks controller, and CFPTokenFile holds its token, if any.
 	CFPURL, CFPTokenFile string
+	// CFPTokenSecret, in place of the file, names a Secret in Namespace. If that has no token, the operator
+	// generates one, whether or not it runs the talks controller.
+	CFPTokenSecret string
+	cfpToken       func() (string, error)
 	// CFPRate and CFPTimeout are those of [settle.Service].
 	CFPRate    float64
 	CFPTimeout time.Duration
@@ -87,6 +91,8 @@ func (o Options) complete() (Options, error) {
 	refuse(o.CFPRate < 0 || o.CFPTimeout < 0 || o.DriftInterval < 0, "--cfp-rate, --cfp-timeout and --drift-interval must be positive")
 	refuse(o.LeaseDuration < 2*time.Second, "--lease-duration must be at least 2s")
 	refuse(o.runs("talks") && o.CFPURL == "", "the talks controller needs --cfp-url")
+	refuse(o.CFPTokenSecret != "" && o.CFPTokenFile != "", "set only one of --cfp-token-file and --cfp-token-secret")
+	refuse(o.CFPTokenSecret != "" && o.Namespace == "", "--cfp-token-secret needs --operator-namespace")
 	refuse(o.WebhookAddr != "" && !o.runs("myapp"), "--webhook-bind-address needs the myapp controller, whose classes the webhooks check")
 	refuse(o.Namespace == "" && (o.LeaderElect || o.WebhookAddr != "" && o.WebhookCertDir == ""), "the lease and the webhook certificate need --operator-namespace")
 	return o, errors.Join(errs...)

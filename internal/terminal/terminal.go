@@ -2,12 +2,14 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -21,13 +23,45 @@ func Line(text string) string {
 func Text(text string) string {
 	var b strings.Builder
 	for _, r := range text {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if r != '\n' && r != '\t' && isControl(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			b.WriteRune(r)
 		}
 	}
 	return b.String()
+}
+
+func isControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Quoted returns JSON, or YAML that has such characters only between double quotes, with the control and direction
+// characters that encoders leave as they are written as escapes. The data means the same as before.
+func Quoted(data []byte) []byte {
+	out := make([]byte, 0, len(data))
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if r > '~' && isControl(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = append(out, data[:size]...)
+		}
+		data = data[size:]
+	}
+	return out
+}
+
+// JSONLog returns a writer that passes each write, a whole record, through [Quoted].
+func JSONLog(w io.Writer) io.Writer { return jsonLog{w} }
+
+type jsonLog struct{ io.Writer }
+
+func (l jsonLog) Write(record []byte) (int, error) {
+	if _, err := l.Writer.Write(Quoted(record)); err != nil {
+		return 0, err
+	}
+	return len(record), nil
 }
 
 // Cut shortens text to at most n characters.

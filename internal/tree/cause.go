@@ -2,16 +2,21 @@ package tree
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/settle-k8s/settle/internal/health"
+	"github.com/settle-k8s/settle/internal/terminal"
 )
 
 // Cause is the object that the trouble starts at.
@@ -19,6 +24,8 @@ type Cause struct {
 	Object
 	// NeededBy is the object that refers to a missing one, as KIND/NAME.
 	NeededBy string `json:"neededBy,omitempty"`
+	// Advice says what to do, where the cure is not to correct the object.
+	Advice string `json:"advice,omitempty"`
 }
 
 // Event is a warning about an object.
@@ -55,7 +62,10 @@ func causePath(n *Node, known map[*Node][]*Node) []*Node {
 		try(n.owns, func(c *Node) bool { return c.State == health.Terminating })
 	// What it complains of, then what it owns, then what it may be waiting for without saying so.
 	case troubled && try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() && mentions(n.Message, c) }):
-	case try(n.owns, func(c *Node) bool { return troubled || !isHistory(n, c) }):
+	case try(n.owns, func(c *Node) bool { return !isReplaced(n, c) && (troubled || !isHistory(n, c)) }):
+	case troubled && try(n.selects, func(*Node) bool { return true }):
+	// Nothing in the status of an Ingress or a route says that a backend has no endpoints.
+	case (n.Kind == "Ingress" || strings.HasSuffix(n.Kind, "Route")) && try(n.refers, func(c *Node) bool { return c.Reason == noEndpoints }):
 	case troubled && n.State != health.Failed:
 		try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() })
 	}
@@ -79,6 +89,16 @@ func isHistory(owner, child *Node) bool {
 	return owner.Kind == "CronJob" || child.Kind == "Pod" && child.Stalled
 }
 
+// isReplaced reports whether a child is a dead pod that has no bearing on its owner, even if that is in trouble.
+// A ReplicaSet does not count such pods, and leaves them behind.
+func isReplaced(owner, child *Node) bool {
+	if child.Kind != "Pod" || !child.Stalled {
+		return false
+	}
+	return owner.Kind == "ReplicaSet" || owner.Kind == "ReplicationController" ||
+		child.Reason == "Evicted" && slices.ContainsFunc(owner.owns, func(c *Node) bool { return c.Kind == "Pod" && c.Reason != "Evicted" })
+}
+
 func gravity(path []*Node) int {
 	return slices.Index([]health.State{health.Terminating, health.Unknown, health.Progressing, health.Failed, health.Missing}, path[len(path)-1].State)
 }
@@ -96,7 +116,26 @@ func causeOf(path []*Node) *Cause {
 	if cause.State == health.Missing {
 		cause.NeededBy = path[len(path)-2].label("")
 	}
+	for i, n := range path[1:] {
+		if set := path[i]; isStuckOnOldRevision(set, n) {
+			cause.Advice = fmt.Sprintf("%s has an old revision of the template, and %s does not replace it while it is not ready. Delete it: kubectl delete pod -n %s %s",
+				n.label(""), set.label(""), terminal.Word(n.Namespace), terminal.Word(n.Name))
+		}
+	}
 	return cause
+}
+
+// isStuckOnOldRevision reports whether a pod in trouble would get a newer template if it were deleted.
+func isStuckOnOldRevision(set, pod *Node) bool {
+	if set.Kind != "StatefulSet" || pod.Kind != "Pod" || pod.source == nil || pod.State == health.Terminating {
+		return false
+	}
+	wanted, _, _ := unstructured.NestedString(set.source.Object, "status", "updateRevision")
+	partition, _, _ := unstructured.NestedInt64(set.source.Object, "spec", "updateStrategy", "rollingUpdate", "partition")
+	first, _, _ := unstructured.NestedInt64(set.source.Object, "spec", "ordinals", "start")
+	ordinal, _ := strconv.ParseInt(strings.TrimPrefix(pod.Name, set.Name+"-"), 10, 64)
+	has := pod.source.GetLabels()[appsv1.StatefulSetRevisionLabel]
+	return wanted != "" && has != "" && has != wanted && ordinal-first >= partition
 }
 
 // latestWarning looks at the objects on the way to the cause. Those beside it would only distract.

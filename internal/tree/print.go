@@ -37,6 +37,8 @@ func (n *Node) size() int {
 	return size
 }
 
+var marks = map[string]string{"refers": "→ ", "selects": "⇢ "}
+
 type row struct {
 	label string
 	health.Verdict
@@ -87,10 +89,7 @@ func (t *Tree) rows(parent *Node, indent string, all bool) []row {
 			if i == take-1 && run == len(rest) {
 				branch, below = "└─ ", "   "
 			}
-			r := row{indent + branch + n.label(t.Namespace), n.Verdict}
-			if n.Relation == "refers" {
-				r.label = indent + branch + "→ " + n.label(t.Namespace)
-			}
+			r := row{indent + branch + marks[n.Relation] + n.label(t.Namespace), n.Verdict}
 			fold := !all && n.healthy()
 			if fold && len(n.Children) > 0 {
 				r.label += fmt.Sprintf(" (+%d)", n.size()-1)
@@ -108,7 +107,7 @@ func (t *Tree) rows(parent *Node, indent string, all bool) []row {
 }
 
 func alike(a, b *Node) bool {
-	return a.Kind == b.Kind && a.Relation == "owns" && b.Relation == "owns" && a.State == b.State && a.Reason == b.Reason &&
+	return a.Kind == b.Kind && a.Relation != "refers" && a.Relation == b.Relation && a.State == b.State && a.Reason == b.Reason &&
 		(a.healthy() && b.healthy() || len(a.Children)+len(b.Children) == 0)
 }
 
@@ -120,6 +119,9 @@ func (t *Tree) PrintCause(w io.Writer, indent string) {
 		fmt.Fprintf(w, "%sRoot cause: %s is not found, and %s needs it\n", indent, c.label(t.Namespace), c.NeededBy)
 	default:
 		fmt.Fprintf(w, "%sRoot cause: %s: %s\n", indent, c.label(t.Namespace), c.Detail())
+	}
+	if c := t.RootCause; c != nil && c.Advice != "" {
+		fmt.Fprintf(w, "%s%s\n", indent, terminal.Line(c.Advice))
 	}
 	if e := t.LatestWarning; e != nil {
 		fmt.Fprintf(w, "%sLatest warning, %s ago: %s\n", indent, duration.HumanDuration(max(time.Since(e.Time), 0)),
@@ -142,7 +144,7 @@ func (t *Tree) PrintMermaid(w io.Writer) {
 		fmt.Fprintf(w, "  n%d[\"%s<br>%s\"]:::%s\n", id, mermaidText(n.label(t.Namespace)), mermaidText(state), n.State)
 		for _, c := range n.Children {
 			arrow := "-->"
-			if c.Relation == "refers" {
+			if c.Relation != "owns" {
 				arrow = "-.->"
 			}
 			fmt.Fprintf(w, "  n%d %s n%d\n", id, arrow, draw(c))

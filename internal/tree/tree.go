@@ -34,13 +34,13 @@ type Object struct {
 // Node is an object in a tree.
 type Node struct {
 	Object
-	// Relation is how the parent is tied to it: "owns" or "refers".
+	// Relation is how the parent is tied to it: "owns", "refers" or "selects".
 	Relation string `json:"relation,omitempty"`
 	// Children has each object of the tree once, where it is nearest to the root.
 	Children []*Node `json:"children,omitempty"`
 
-	source       *unstructured.Unstructured // nil if it could not be read
-	owns, refers []*Node
+	source                *unstructured.Unstructured // nil if it could not be read
+	owns, refers, selects []*Node
 }
 
 // Tree is an object with all that it owns and refers to.
@@ -57,6 +57,8 @@ type Builder struct {
 	Judge  health.Judge
 	// Warnings says what could not be read, and so may be missing from the trees.
 	Warnings []string
+	// Partial is set if that was for another reason than a lack of rights.
+	Partial bool
 
 	indexed   map[string]bool                // by namespace; "" is the whole cluster
 	ownedKind map[types.UID]map[listKey]bool // where an owner's dependents are
@@ -124,6 +126,12 @@ func (b *Builder) expand(ctx context.Context, n *Node, nodes map[nodeKey]*Node) 
 	for _, u := range b.dependents(ctx, n.source.GetUID()) {
 		n.owns = append(n.owns, link(keyOf(u), "owns", func() *Node { return b.node(u) }))
 	}
+	// The workload beside a Service that is owned says more than the Service would, and may be meant to have no pods.
+	if n.Relation != "owns" {
+		for _, u := range b.backends(ctx, n) {
+			n.selects = append(n.selects, link(keyOf(u), "selects", func() *Node { return b.node(u) }))
+		}
+	}
 	if replicas, set, _ := unstructured.NestedInt64(n.source.Object, "spec", "replicas"); set && replicas == 0 && n.Kind == "ReplicaSet" {
 		return // an earlier revision, whose references no longer matter
 	}
@@ -136,6 +144,11 @@ func (b *Builder) expand(ctx context.Context, n *Node, nodes map[nodeKey]*Node) 
 			n.refers = append(n.refers, target)
 		}
 	}
+}
+
+func (b *Builder) warn(doing string, err error) {
+	b.Warnings = append(b.Warnings, fmt.Sprintf("cannot %s: %v", doing, err))
+	b.Partial = b.Partial || !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err)
 }
 
 func keyOf(u *unstructured.Unstructured) nodeKey {
@@ -153,7 +166,7 @@ func (b *Builder) follow(ctx context.Context, r reference.Reference) *Node {
 	case err == nil:
 		return b.node(u)
 	case !apierrors.IsNotFound(err):
-		b.Warnings = append(b.Warnings, fmt.Sprintf("cannot read %s %s: %v", r.Kind.Kind, r.Name, err))
+		b.warn("read "+r.Kind.Kind+" "+r.Name, err)
 		return nil
 	case r.Optional:
 		return nil
@@ -202,7 +215,7 @@ func (b *Builder) index(ctx context.Context, namespace string) {
 			if apierrors.IsForbidden(err) {
 				forbidden++
 			} else if err != nil {
-				b.Warnings = append(b.Warnings, fmt.Sprintf("cannot list %s: %v", kind.Resource, err))
+				b.warn("list "+kind.Resource, err)
 			}
 			return nil
 		})
@@ -225,7 +238,7 @@ func (b *Builder) dependents(ctx context.Context, owner types.UID) []*unstructur
 					b.owned[key][ref.UID] = append(b.owned[key][ref.UID], u)
 				}
 			}); err != nil {
-				b.Warnings = append(b.Warnings, fmt.Sprintf("cannot list %s: %v", kind.Resource, err))
+				b.warn("list "+kind.Resource, err)
 			}
 		}
 		all = append(all, b.owned[key][owner]...)

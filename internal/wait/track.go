@@ -24,6 +24,7 @@ type row struct {
 	seen       *unstructured.Unstructured
 	uid        types.UID
 	generation int64
+	askedAt    time.Time // when its events were last read
 }
 
 func (r row) same(other row) bool { return r.scope() == other.scope() && r.Name == other.Name }
@@ -46,6 +47,7 @@ func (w *Waiter) track(ctx context.Context, targets []Target, look func(rows []r
 	for i, t := range targets {
 		rows[i].Target, groups[t.scope()] = t, append(groups[t.scope()], t)
 	}
+	var ended endings
 	informers := map[scope]cache.SharedInformer{}
 	for s, group := range groups {
 		t, name := group[0], ""
@@ -59,6 +61,9 @@ func (w *Waiter) track(ctx context.Context, targets []Target, look func(rows []r
 				fail(fmt.Errorf("watching %s: %w", t.Kind.Resource, err))
 			}
 		}); err != nil {
+			return err
+		}
+		if _, err := informers[s].AddEventHandler(ended.handler(s, w.Judge)); err != nil {
 			return err
 		}
 		go informers[s].RunWithContext(ctx)
@@ -78,6 +83,9 @@ func (w *Waiter) track(ctx context.Context, targets []Target, look func(rows []r
 			item, _, _ := informer.GetStore().GetByKey(cache.NewObjectName(r.Namespace, r.Name).String())
 			if u, _ := item.(*unstructured.Unstructured); u != r.seen || r.State == "" {
 				w.update(r, u)
+			}
+			if r.State == health.Missing {
+				w.recallEnding(ctx, r, &ended)
 			}
 		}
 		if look(rows, synced) {
@@ -103,7 +111,7 @@ func (w *Waiter) update(r *row, u *unstructured.Unstructured) {
 		}
 		return
 	}
-	r.Verdict = w.Judge.Assess(u)
+	r.Verdict = w.Judge.Confirm(u, expectations[r.Need])
 
 	if w.Deletion {
 		// Another object of the same name means that the one waited for has gone.
@@ -115,13 +123,14 @@ func (w *Waiter) update(r *row, u *unstructured.Unstructured) {
 		return
 	}
 
-	switch {
-	case r.Need == Existence:
+	if r.Need == Existence {
 		r.Verdict = health.Verdict{State: health.Ready, Message: "applied; its status is not waited for"}
-	case r.Need == Status && r.State == health.Ready && !health.HasStatus(u):
-		r.Verdict = health.NoStatus
+	} else if u.GetDeletionTimestamp() != nil {
+		if outcome, ended := w.Judge.Outcome(u); ended {
+			r.Verdict = outcome
+		}
 	}
-	r.done = r.State == health.Ready || r.State == health.Paused && (w.AcceptPaused || !r.Stalled)
+	r.done = r.State == health.Ready || r.State == health.Paused && w.AcceptPaused
 	if !r.Stalled || r.uid != u.GetUID() || r.generation != u.GetGeneration() {
 		r.stalledSince = time.Time{}
 	}

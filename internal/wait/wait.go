@@ -30,13 +30,28 @@ type Target struct {
 type Need int
 
 const (
-	// Health is met if nothing in the object says otherwise, which an empty status does not.
+	// Health is met by the evidence that the kind is known to give. Of an unknown kind, an empty status meets it.
 	Health Need = iota
 	// Status is Health, once a controller has written a status.
 	Status
+	// ReadyCondition is Status, once that has the condition Ready.
+	ReadyCondition
 	// Existence is for objects that no controller is going to look at.
 	Existence
 )
+
+// NeedOf returns the need that a kind's definition implies.
+func NeedOf(declared kube.Declared) Need {
+	switch {
+	case declared.ReadyCondition:
+		return ReadyCondition
+	case declared.Status:
+		return Status
+	}
+	return Health
+}
+
+var expectations = map[Need]health.Expectation{Status: health.ExpectStatus, ReadyCondition: health.ExpectReadyCondition}
 
 // Waiter waits for targets.
 type Waiter struct {
@@ -48,8 +63,10 @@ type Waiter struct {
 	Report io.Writer
 	// Deletion waits for the targets to be gone.
 	Deletion bool
-	// AcceptPaused counts a paused object as done even if it has not seen its latest generation.
+	// AcceptPaused counts a paused object as done, although its status is no evidence.
 	AcceptPaused bool
+	// Applied says that the targets were applied just now, so a Job that is missing has already been removed.
+	Applied bool
 }
 
 // Failure means that the targets were watched and did not get there.

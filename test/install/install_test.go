@@ -128,10 +128,6 @@ func TestReleasesForDifferentNamespacesWorkSideBySideWithRolesAlone(t *testing.T
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: home.Namespace}}
 		home.Edit(namespace, func() { namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
 		run(t, fmt.Sprintf("helm install %s charts/settle --kubeconfig %s -n %s --set namespaces={%s},webhook.enabled=false,cfp.server.enabled=true", release, env.Kubeconfig, home.Namespace, env.Namespace))
-		for _, name := range []string{release + "-operator", release + "-cfp"} {
-			d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: name}}
-			home.WaitUntil(d, "pass the restricted level", func() bool { return d.Status.ReadyReplicas == *d.Spec.Replicas })
-		}
 		account := fmt.Sprintf("system:serviceaccount:%s:%s-operator", home.Namespace, release)
 		if answer, err := try(t, "kubectl auth can-i list secrets -n kube-system --kubeconfig "+env.Kubeconfig+" --as "+account); answer != "no\n" {
 			t.Errorf("asked whether %s can read other namespaces, kubectl says %q: %v", release, answer, err)
@@ -141,13 +137,19 @@ func TestReleasesForDifferentNamespacesWorkSideBySideWithRolesAlone(t *testing.T
 		config.Impersonate.UserName = account
 		done := make(chan error)
 		go func() {
-			done <- operator.Run(t.Context(), config, operator.Options{Namespaces: []string{env.Namespace}, Namespace: home.Namespace, LeaderElect: true, LeaseDuration: time.Minute})
+			done <- operator.Run(t.Context(), config, operator.Options{Namespaces: []string{env.Namespace}, Namespace: home.Namespace, LeaderElect: true, LeaseDuration: time.Minute,
+				CFPTokenSecret: release + "-cfp"})
 		}()
 		t.Cleanup(func() {
 			if err := <-done; err != nil {
 				t.Error(err)
 			}
 		})
+		// The CFP's pod starts once the operator has generated its token.
+		for _, name := range []string{release + "-operator", release + "-cfp"} {
+			d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: name}}
+			home.WaitUntil(d, "pass the restricted level", func() bool { return d.Status.ReadyReplicas == *d.Spec.Replicas })
+		}
 		app := &v1.MyApp{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: v1.MyAppSpec{Image: "web:1", Port: 80, Mounts: []v1.Mount{{Path: "/c", ConfigMap: "kube-root-ca.crt"}}}}
 		env.Create(app)
 		env.WaitReady(app)

@@ -11,8 +11,11 @@ apiVersion: v1
 kind: Secret
 metadata:
   {{- $metadata | nindent 2 }}
+{{- /* The operator generates the token. One that exists is repeated here, or Helm would remove a token that an earlier chart wrote. */}}
+{{- with dig "data" "token" "" (lookup "v1" "Secret" $.Release.Namespace $secret | default dict) }}
 data:
-  token: {{ dig "data" "token" (randAlphaNum 40 | b64enc) (lookup "v1" "Secret" $.Release.Namespace $secret | default dict) }}
+  token: {{ quote . }}
+{{- end }}
 {{- end }}
 {{- if not .databaseSecret }}
 ---
@@ -44,7 +47,14 @@ metadata:
   {{- $metadata | nindent 2 }}
 spec:
   replicas: {{ .replicas }}
-  strategy: {type: {{ ternary "Recreate" "RollingUpdate" (empty .databaseSecret) }}}
+  {{- /* Server-side apply cannot change to Recreate while rollingUpdate has defaults that it does not own. So they are spelt out,
+  and a Deployment that still has the defaults takes one more rolling update. Its old pods use PostgreSQL, and not the volume. */}}
+  {{- $live := lookup "apps/v1" "Deployment" $.Release.Namespace (printf "%s-cfp" (include "settle.name" $)) | default dict }}
+  {{- if or .databaseSecret (eq (dig "spec" "strategy" "rollingUpdate" "maxSurge" "" $live | toString) "25%") }}
+  strategy: {type: RollingUpdate, rollingUpdate: {{ ternary "{maxSurge: 0, maxUnavailable: 1}" "{maxSurge: 1, maxUnavailable: 0}" (empty .databaseSecret) }}}
+  {{- else }}
+  strategy: {type: Recreate}
+  {{- end }}
   selector:
     matchLabels:
       {{- $labels | nindent 6 }}
@@ -78,7 +88,8 @@ spec:
         - {name: data, mountPath: /data}
         {{- end }}
       volumes:
-      - {name: token, secret: {secretName: {{ quote $secret }}}}
+      {{- /* With the key named, the pod waits for the operator to generate it. */}}
+      - {name: token, secret: {secretName: {{ quote $secret }}{{ if include "settle.generatesToken" $ }}, items: [{key: token, path: token}]{{ end }}}}
       {{- if not .databaseSecret }}
       - {name: data, persistentVolumeClaim: {claimName: {{ include "settle.name" $ }}-cfp}}
       {{- end }}

@@ -14,7 +14,25 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: {{ $name }}-metrics-reader}
 rules: {{ (.Files.Get "files/rbac/metrics-reader.yaml" | fromYaml).rules | toJson }}
-{{- with .Values.metrics.readers }}
+{{- $readers := .Values.metrics.readers | default list }}
+{{- /* OpenShift's Prometheus for user workloads refuses to read a token from its own files, so it is given an account to scrape as. */}}
+{{- $scraper := and .Values.metrics.serviceMonitor (include "settle.openshift" .) }}
+{{- if $scraper }}
+{{- $readers = append $readers (dict "name" (printf "%s-scraper" $name) "namespace" .Release.Namespace) }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "settle.metadata" (list . "scraper" "settle-operator") | nindent 2 }}
+---
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata:
+  {{- include "settle.metadata" (list . "scraper" "settle-operator") | nindent 2 }}
+  annotations: {kubernetes.io/service-account.name: {{ $name }}-scraper}
+{{- end }}
+{{- with $readers }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -37,7 +55,11 @@ spec:
   endpoints:
   - port: metrics
     scheme: https
+    {{- if $scraper }}
+    authorization: {credentials: {name: {{ $name }}-scraper, key: token}}
+    {{- else }}
     bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    {{- end }}
     tlsConfig: {insecureSkipVerify: true} # The operator signs this certificate itself.
 {{- end }}
 {{- if .Values.metrics.prometheusRule }}

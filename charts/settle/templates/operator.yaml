@@ -1,7 +1,8 @@
 {{- $name := include "settle.name" . }}
 {{- $labels := include "settle.labels" (list . "settle-operator") }}
 {{- $webhook := include "settle.webhook" . }}
-{{- $token := and .Values.controllers.talks (include "settle.cfpTokenSecret" .) }}
+{{- $generatesToken := include "settle.generatesToken" . }}
+{{- $token := and .Values.controllers.talks (not $generatesToken) (include "settle.cfpTokenSecret" .) }}
 {{- $certificate := and $webhook .Values.webhook.certManager }}
 apiVersion: v1
 kind: ServiceAccount
@@ -60,6 +61,8 @@ spec:
         {{- end }}
         {{- if $token }}
         - --cfp-token-file=/etc/settle/cfp/token
+        {{- else if $generatesToken }}
+        - --cfp-token-secret={{ include "settle.cfpTokenSecret" . }}
         {{- end }}
         {{- range .Values.extraArgs }}
         - {{ quote . }}

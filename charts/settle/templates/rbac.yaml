@@ -39,6 +39,11 @@ subjects:
   {{- end }}
 {{- end }}
 
+{{- if include "settle.generatesToken" . }}
+  {{- $rule := dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" (list (include "settle.cfpTokenSecret" .)) "verbs" (list "get" "update") }}
+  {{- include "settle.grant" (list $ "cfp-token" .Release.Namespace (list $rule)) }}
+{{- end }}
+
 {{- if .Values.metrics.enabled }}{{ $own = append $own "operator-metrics" }}{{ end }}
 {{- if include "settle.webhook" . }}
   {{- $own = append $own "operator-webhook" }}

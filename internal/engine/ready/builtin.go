@@ -54,12 +54,20 @@ func workload(obj *unstructured.Unstructured) Verdict {
 	return byKstatus(obj)
 }
 
-// statefulSet counts the pods of an OnDelete StatefulSet, which kstatus always calls current.
+// statefulSet counts the pods of an OnDelete StatefulSet, which kstatus always calls current,
+// and honours minReadySeconds, which kstatus does not.
 func statefulSet(obj *unstructured.Unstructured) Verdict {
-	if v := workload(obj); v.State != Ready || field(obj.Object, "spec", "updateStrategy", "type") != "OnDelete" {
+	if v := workload(obj); v.State != Ready {
 		return v
 	}
-	return counts(obj, "replicas", "readyReplicas", "updatedReplicas")
+	var names []string
+	if field(obj.Object, "spec", "updateStrategy", "type") == "OnDelete" {
+		names = []string{"replicas", "readyReplicas", "updatedReplicas"}
+	}
+	if seconds, _ := number(obj.Object, "spec", "minReadySeconds"); seconds > 0 {
+		names = append(names, "availableReplicas")
+	}
+	return counts(obj, names...)
 }
 
 func replicationController(obj *unstructured.Unstructured) Verdict {

@@ -34,6 +34,7 @@ func TestBuiltinKinds(t *testing.T) {
 		{"OnDelete, no pod ready", "apps/v1", "StatefulSet", onDelete + `status: {observedGeneration: 2, replicas: 2, updatedReplicas: 2}`, Progressing},
 		{"OnDelete, an old pod", "apps/v1", "StatefulSet", onDelete + `status: {observedGeneration: 2, replicas: 2, readyReplicas: 2, updatedReplicas: 1}`, Progressing},
 		{"OnDelete, done", "apps/v1", "StatefulSet", onDelete + `status: {observedGeneration: 2, replicas: 2, readyReplicas: 2, updatedReplicas: 2}`, Ready},
+		{"ready, but not for long enough", "apps/v1", "StatefulSet", `spec: {replicas: 1, minReadySeconds: 9}, status: {observedGeneration: 2, replicas: 1, readyReplicas: 1, currentReplicas: 1}`, Progressing},
 		{"no pod available", "v1", "ReplicationController", `spec: {replicas: 1}, status: {observedGeneration: 2, replicas: 1}`, Progressing},
 		{"running", "batch/v1", "Job", `status: {startTime: "2026-01-01T00:00:00Z", active: 1}`, Progressing},
 		{"complete", "batch/v1", "Job", `status: {conditions: [{type: Complete, status: "True"}]}`, Ready},

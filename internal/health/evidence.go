@@ -1,0 +1,229 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Expectation is what a custom kind's definition says that its controller writes.
+type Expectation int
+
+// Each expectation includes the one before.
+const (
+	ExpectNothing Expectation = iota
+	ExpectStatus
+	ExpectReadyCondition
+)
+
+// Confirm is [Judge.Assess] for those who act on readiness. Assess calls an object ready if nothing
+// in it says otherwise. Confirm also needs its controller's word, if its kind ever gets any.
+func (j Judge) Confirm(u *unstructured.Unstructured, expect Expectation) Verdict {
+	v, kind := j.Assess(u), u.GroupVersionKind().GroupKind()
+	if v.State != Ready || j.Rules.statusIsOptional(kind.String()) {
+		return v
+	}
+	lacks := ""
+	switch known := evidence[kind.String()]; {
+	case known != nil:
+		lacks = known(u)
+	case strings.HasPrefix(kind.Group, "gateway.networking.") && strings.HasSuffix(kind.Kind, "Route"):
+		lacks = acceptedByParents(u)
+	case field(u.Object, "status", "ancestors") != nil, strings.HasPrefix(kind.Group, "gateway.networking.") && strings.HasSuffix(kind.Kind, "Policy"):
+		lacks = acceptedByAncestors(u)
+	case kind.String() == "HelmRepository.source.toolkit.fluxcd.io" && text(u.Object, "spec", "type") == "oci":
+		// Flux has nothing to fetch for such a repository, and writes no status.
+	case expect >= ExpectStatus && !HasStatus(u):
+		return NoStatus
+	case isCustom(u):
+		lacks = j.customEvidence(u, expect)
+	}
+	if lacks != "" {
+		return Verdict{State: Progressing, Reason: "Unconfirmed", Message: lacks}
+	}
+	return v
+}
+
+// evidence says what an object lacks before it can be called ready, or "". The kinds in builtin need no
+// entry, and Kubernetes' other kinds take effect as soon as they exist.
+var evidence = map[string]func(*unstructured.Unstructured) string{
+	"Pod":                                 seenByKubelet,
+	"Node":                                holds("Ready"),
+	"PersistentVolume":                    volumeInService,
+	"ResourceQuota":                       quotaInForce,
+	"Ingress.networking.k8s.io":           hasAddress,
+	"ServiceCIDR.networking.k8s.io":       holds("Ready"),
+	"PodDisruptionBudget.policy":          observed,
+	"HorizontalPodAutoscaler.autoscaling": reports("ScalingActive"), // It is false for a workload at zero.
+	"VolumeAttachment.storage.k8s.io":     attached,
+	"APIService.apiregistration.k8s.io":   holds("Available"),
+
+	"CustomResourceDefinition.apiextensions.k8s.io":   holds("Established"),
+	"CertificateSigningRequest.certificates.k8s.io":   signed,
+	"PodCertificateRequest.certificates.k8s.io":       holds("Issued"),
+	"FlowSchema.flowcontrol.apiserver.k8s.io":         reports("Dangling"),
+	"StorageVersionMigration.storagemigration.k8s.io": holds("Succeeded"),
+
+	"GatewayClass.gateway.networking.k8s.io":   holds("Accepted"),
+	"Gateway.gateway.networking.k8s.io":        holds("Programmed"),
+	"ListenerSet.gateway.networking.k8s.io":    holds("Programmed"),
+	"XListenerSet.gateway.networking.x-k8s.io": holds("Programmed"),
+}
+
+func unless(ok bool, lack string) string {
+	if ok {
+		return ""
+	}
+	return lack
+}
+
+func conditionIn(status any, conditionType string) (condition, bool) {
+	fields, _ := status.(map[string]any)
+	conditions := parseConditions(fields["conditions"])
+	if i := slices.IndexFunc(conditions, func(c condition) bool { return strings.EqualFold(c.conditionType, conditionType) }); i >= 0 {
+		return conditions[i], true
+	}
+	return condition{}, false
+}
+
+// current says what is amiss unless the status has a condition of this type about this generation.
+func current(status any, conditionType string, generation int64) string {
+	c, found := conditionIn(status, conditionType)
+	if !found {
+		return "no controller has reported " + conditionType + " yet"
+	}
+	return unless(c.observedGeneration == 0 || c.observedGeneration >= generation,
+		fmt.Sprintf("%s is about generation %d, and not yet about %d", conditionType, c.observedGeneration, generation))
+}
+
+func currentAndTrue(status any, conditionType string, generation int64) string {
+	c, _ := conditionIn(status, conditionType)
+	return cmp.Or(current(status, conditionType, generation), unless(c.status == "True", conditionType+" is "+c.status))
+}
+
+func reports(conditionType string) func(*unstructured.Unstructured) string {
+	return func(u *unstructured.Unstructured) string {
+		return current(u.Object["status"], conditionType, u.GetGeneration())
+	}
+}
+
+func holds(conditionType string) func(*unstructured.Unstructured) string {
+	return func(u *unstructured.Unstructured) string {
+		return currentAndTrue(u.Object["status"], conditionType, u.GetGeneration())
+	}
+}
+
+func observed(u *unstructured.Unstructured) string {
+	return unless(number(u.Object, "status", "observedGeneration") >= u.GetGeneration(), "its controller has not seen this generation yet")
+}
+
+// seenByKubelet catches a pod whose image has just been changed. Older kubelets report no generation.
+func seenByKubelet(u *unstructured.Unstructured) string {
+	if number(u.Object, "status", "observedGeneration") == 0 || text(u.Object, "status", "phase") != "Running" {
+		return ""
+	}
+	return observed(u)
+}
+
+func volumeInService(u *unstructured.Unstructured) string {
+	phase := text(u.Object, "status", "phase")
+	return unless(phase == "Available" || phase == "Bound", fmt.Sprintf("its phase is %q, so no claim can use it", phase))
+}
+
+func quotaInForce(u *unstructured.Unstructured) string {
+	wanted, _ := field(u.Object, "spec", "hard").(map[string]any)
+	enforced, _ := field(u.Object, "status", "hard").(map[string]any)
+	same := maps.EqualFunc(wanted, enforced, func(a, b any) bool { return compareQuantities(a, b) == 0 })
+	return unless(same, "these limits are not in force yet")
+}
+
+// compareQuantities takes a quantity that is absent or malformed for zero.
+func compareQuantities(a, b any) int {
+	x, _ := resource.ParseQuantity(fmt.Sprint(a))
+	y, _ := resource.ParseQuantity(fmt.Sprint(b))
+	return x.Cmp(y)
+}
+
+func hasAddress(u *unstructured.Unstructured) string {
+	return unless(len(items(u.Object, "status", "loadBalancer", "ingress")) > 0, "no ingress controller has given it an address yet")
+}
+
+func attached(u *unstructured.Unstructured) string {
+	return unless(text(u.Object, "status", "attached") == "true", cmp.Or(text(u.Object, "status", "attachError", "message"), "it is not attached yet"))
+}
+
+func signed(u *unstructured.Unstructured) string {
+	return cmp.Or(holds("Approved")(u), unless(text(u.Object, "status", "certificate") != "", "it is approved, but not signed yet"))
+}
+
+// acceptedByParents needs an answer from each parent that a route names.
+func acceptedByParents(u *unstructured.Unstructured) string {
+	identity := func(ref map[string]any) [5]string {
+		return [5]string{cmp.Or(text(ref, "kind"), "Gateway"), cmp.Or(text(ref, "namespace"), u.GetNamespace()), text(ref, "name"), text(ref, "sectionName"), text(ref, "port")}
+	}
+	for _, wanted := range items(u.Object, "spec", "parentRefs") {
+		lacks := "no controller has reported Accepted yet"
+		for _, parent := range items(u.Object, "status", "parents") {
+			if ref, _ := parent["parentRef"].(map[string]any); lacks != "" && identity(ref) == identity(wanted) {
+				lacks = currentAndTrue(parent, "Accepted", u.GetGeneration())
+			}
+		}
+		if lacks != "" {
+			return "parent " + text(wanted, "name") + ": " + lacks
+		}
+	}
+	return ""
+}
+
+// acceptedByAncestors needs one answer. A policy does not name its ancestors, so they cannot be counted.
+func acceptedByAncestors(u *unstructured.Unstructured) string {
+	return unless(slices.ContainsFunc(items(u.Object, "status", "ancestors"), func(ancestor map[string]any) bool {
+		return currentAndTrue(ancestor, "Accepted", u.GetGeneration()) == ""
+	}), "no controller has accepted this generation yet")
+}
+
+func (j Judge) customEvidence(u *unstructured.Unstructured, expect Expectation) string {
+	status, _ := u.Object["status"].(map[string]any)
+	if _, found := conditionIn(status, "Ready"); found || expect == ExpectReadyCondition {
+		return reports("Ready")(u) // The rules have judged its value.
+	}
+	conditions := parseConditions(status["conditions"])
+	for _, summary := range []string{"Available", "Healthy", "Succeeded", "Complete", "Established"} {
+		if _, found := conditionIn(status, summary); found {
+			return reports(summary)(u)
+		}
+	}
+	if ready := text(status, "ready"); ready == "true" || ready == "false" {
+		return unless(ready == "true", "status.ready is false")
+	}
+	if phase := text(status, "phase"); phase != "" {
+		known := j.Rules.meaningOf(signature{kind: u.GroupVersionKind().GroupKind().String(), phase: phase}, "", conditions) != meansNothing
+		return unless(known, fmt.Sprintf("its phase is %q, and no rule says what that means: see --rules", phase))
+	}
+	return unless(len(conditions) == 0 || slices.ContainsFunc(conditions, func(c condition) bool { return c.status != "Unknown" }), "all of its conditions are Unknown")
+}
+
+// Outcome judges work that has ended, whether or not its object is being removed since, as a Job is after its
+// time to live. It reports false for any other object.
+func (j Judge) Outcome(u *unstructured.Unstructured) (Verdict, bool) {
+	is := func(conditionType, status string) bool {
+		c, _ := conditionIn(u.Object["status"], conditionType)
+		return c.status == status
+	}
+	switch phase := text(u.Object, "status", "phase"); {
+	case isCustom(u) && (is("Succeeded", "True") || is("Succeeded", "False")):
+	case u.GetKind() == "Job" && (is("Complete", "True") || is("Failed", "True")):
+	case (u.GetKind() == "Pod" || u.GetKind() == "Workflow") && (phase == "Succeeded" || phase == "Failed"):
+	default:
+		return Verdict{}, false
+	}
+	living := u.DeepCopy()
+	living.SetDeletionTimestamp(nil)
+	living.SetGeneration(0) // A deletion raises it.
+	return j.Assess(living), true
+}
