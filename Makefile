@@ -4,6 +4,9 @@ SHELL := /bin/sh
 # One set of build flags, so that both modules and all tests share one build cache.
 export CGO_ENABLED := 0
 LDFLAGS := -s -w
+# Go stamps no version in a git worktree or a source archive. VERSION is the chart's, unless it is given.
+COMMIT = $(shell git describe --always --dirty --exclude '*' 2>/dev/null)
+STAMP = -X github.com/settle-k8s/settle/internal/cli.version=$(VERSION)$(addprefix +,$(COMMIT))
 
 BIN := $(CURDIR)/bin
 TOOLS ?= $(BIN)/tools
@@ -20,7 +23,7 @@ help: ## List the tasks.
 
 .PHONY: build
 build: $(BIN)/settle-cluster ## Build all four programs into bin/.
-	go build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/...
+	go build -ldflags '$(LDFLAGS) $(STAMP)' -o $(BIN)/ ./cmd/...
 
 $(BIN)/settle-cluster: $(shell find cluster -name '*.go' -not -name '*_test.go') cluster/go.mod
 	@echo "Building settle-cluster. The first build compiles Kubernetes: about 8 minutes on 2 cores." >&2

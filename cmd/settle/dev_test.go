@@ -2,8 +2,11 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/settle-k8s/settle/internal/needs"
@@ -109,4 +112,96 @@ func TestSimulatedNodesServeStorageAddressesAndMetrics(t *testing.T) {
 	volume := s.run("kubectl get -n $NS pvc/data -o jsonpath={.spec.volumeName}", 0)
 	s.run("kubectl delete -n $NS deploy/db pvc/data --wait=false", 0)
 	s.run("settle wait --for=delete pv/"+volume, 0)
+}
+
+func TestDevMakesUpWhatTheRealClusterHas(t *testing.T) {
+	t.Parallel()
+	s := shell{TB: t}
+	pod := func(name, fields string) string { return deployment(name, fields+", "+runs("x")) }
+	claim := func(name, metadata, spec string) string {
+		return withMetadata(object("PersistentVolumeClaim", name, "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, "+spec+"}"), metadata)
+	}
+	const onePerHost = "podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: zonal}}}]}"
+	dev := "settle dev --nodes 2 --dir " + filepath.Join(t.TempDir(), "state") + " -f " + s.file(join(
+		pod("old", "nodeSelector: {beta.kubernetes.io/os: linux, failure-domain.beta.kubernetes.io/zone: zone-a}"),
+		pod("batch", "nodeSelector: {pool: batch}, tolerations: [{key: dedicated, value: batch, effect: NoSchedule}]"),
+		withSpec(pod("zonal", `affinity: {`+onePerHost+`, nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+  {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [eu-1a, eu-1b]}]}]}}}`), "replicas: 2"),
+		pod("pinned", "nodeName: db-host"),
+		pod("classy", "priorityClassName: high, runtimeClassName: gvisor, schedulerName: volcano"),
+		deployment("gpu", "containers: [{name: main, image: x, resources: {limits: {nvidia.com/gpu: 1}}}]"),
+		claim("fast", "labels: {}", "storageClassName: gp3"),
+		claim("legacy", "annotations: {volume.beta.kubernetes.io/storage-class: slow}", ""),
+		object("Service", "lb", "spec: {type: LoadBalancer, loadBalancerClass: example.com/nlb, ports: [{port: 80}]}"),
+		appClass("c", "pod: {nodeSelector: {team: a}}"),
+		myApp("app", `image: "x:1", className: c, podTemplate: {spec: {nodeSelector: {disk: ssd}}}`),
+	))
+	s.run(dev+" --once --timeout 1s", 1, `lacks the PriorityClass high, .* pass --skip-unknown`)
+
+	// The command leaves a node as an earlier release stored it.
+	p := s.start(dev+" --skip-unknown -- sh -c", `"$0" get pods -o wide && "$0" label node/node-1 beta.kubernetes.io/os-`, needs.Kubectl(t))
+	s.must(p.ends(0, "placeholder for the PriorityClass high", "the RuntimeClass gvisor", "the StorageClass gp3", "the StorageClass slow", "the scheduler volcano",
+		"the load balancer class example.com/nlb", "pool with pool=batch and the taint dedicated=batch:NoSchedule: pool-1-1, pool-1-2", "pool with nvidia.com/gpu",
+		"pool with disk=ssd and team=a", "the node db-host", `old-\S+ +1/1 .* node-1 `))
+
+	// The pools outlast a restart, and the files can take over from a placeholder and from the cluster's own class.
+	p = s.start(dev + " -f " + s.file(join(
+		"{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 1000}",
+		"{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: standard}, provisioner: ebs.csi.aws.com}",
+	)) + " --skip-unknown -- " + needs.Kubectl(t) + " get nodes -l beta.kubernetes.io/os=linux -o name")
+	s.must(p.ends(0, "node/node-1\n", "node/pool-1-1\n"))
+	if strings.Contains(p.String(), "node pool") {
+		t.Errorf("a pool was made again:\n%s", p)
+	}
+}
+
+func TestDevFollowsAKustomizationWithRepeatsInANamespace(t *testing.T) {
+	t.Parallel()
+	s := shell{TB: t}
+	web := func(fields, container string) string {
+		return join(deployment("web", fields+"containers: [{name: main, image: x, "+container+"}]"))
+	}
+	const repeats = "env: [{name: A, value: a}, {name: A, value: b}], ports: [{name: http, containerPort: 80}, {name: metrics, containerPort: 80}]"
+	dir := s.folder(map[string]string{
+		"base/kustomization.yaml":    "resources: [web.yaml]",
+		"base/web.yaml":              web("hostname: first, ", repeats),
+		"overlay/kustomization.yaml": "resources: [../base]",
+	})
+	p := s.start("settle dev --no-operator -n shop -k " + dir + "/overlay")
+	s.must(p.shows(`(?s)Starting a local control plane.*Cluster is up.*hides previous definition of "A".*The one object is ready`))
+	s.kubeconfig = strings.TrimSpace(strings.TrimPrefix(p.stdout.String(), "export KUBECONFIG="))
+	const get = "kubectl get deploy/web -o jsonpath={.metadata.namespace}/{..hostname}/{..subdomain}/{..env[*].value}/{..ports[*].name}"
+	s.run(get, 0, "^shop/first//a b/http metrics$")
+
+	// What a file drops goes, whether or not the next version has repeats.
+	for _, next := range [][2]string{
+		{web("subdomain: second, ", repeats), "^shop//second/a b/http metrics$"},
+		{web("hostname: third, ", "env: [{name: B, value: c}]"), "^shop/third//c/$"},
+		{web("", repeats), "^shop///a b/http metrics$"},
+	} {
+		s.must(os.WriteFile(filepath.Join(dir, "base/web.yaml"), []byte(next[0]), 0o600))
+		s.eventually(get, 0, next[1])
+	}
+}
+
+func TestTheCommandAndItsChildrenEndWhenDevIsKilled(t *testing.T) {
+	t.Parallel()
+	s := shell{TB: t}
+	cmd := exec.Command("settle", "dev", "--no-operator", "--nodes", "1", "--", "sh", "-c", "sleep 200 & echo started; wait")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // As in a pipeline of CI, it has no terminal.
+	p, err := launch(cmd)
+	s.must(err)
+	s.Cleanup(p.interrupt)
+	s.must(p.shows("started"))
+	s.must(cmd.Process.Kill())
+	s.must(p.ends(-1)) // The output ends only when every process that has inherited it is gone.
+}
+
+func TestMakeBuildStampsTheVersion(t *testing.T) {
+	t.Parallel()
+	s := shell{TB: t}
+	flags := regexp.MustCompile(`(?m)^go build -ldflags '(.*)'`).FindStringSubmatch(s.run("make -n -C ../.. build VERSION=9.8.7", 0, `(?m)^go build -ldflags`))[1]
+	program := filepath.Join(t.TempDir(), "settle")
+	s.must(s.start("go build -buildvcs=false -o "+program, "-ldflags="+flags, ".").ends(0))
+	s.run(program+" version", 0, `^settle 9\.8\.7(\+\S+)? go1`)
 }

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -12,44 +15,91 @@ import (
 	"github.com/settle-k8s/settle/internal/offline"
 )
 
-func diffCommand() *cobra.Command {
-	var cluster clusterFlags
-	var files fileFlags
-	cmd := &cobra.Command{
-		Use:   "diff -f PATH...",
-		Short: "Show what applying the files would change, with prunes and restarts",
-		Long: `Show what applying the files would change in a cluster: in the objects themselves, and in the children
-of every MyApp that they concern. It writes nothing, and masks the values of Secrets.
+type diffOptions struct {
+	cluster clusterFlags
+	files   fileFlags
+	apply   diff.Options
+	summary bool
+	output  *choice
+}
 
-It exits with 1 if there is a difference.`,
-		Example: "  settle diff -f app.yaml -f settings.yaml",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			objects, err := files.read(cmd)
-			if err != nil {
-				return err
-			}
-			c, namespace, err := cluster.objectClient(cmd)
-			if err != nil {
-				return err
-			}
-			input, err := offline.Load(objects, namespace)
-			if err != nil {
-				return err
-			}
-			report, err := diff.Compare(cmd.Context(), c, input, namespace)
-			if err != nil || report.Empty() {
-				return err
-			}
-			report.Print(cmd.OutOrStdout())
-			return errNo
-		},
+func diffCommand() *cobra.Command {
+	var o diffOptions
+	cmd := &cobra.Command{
+		Use:   "diff (-f PATH | -k DIR)...",
+		Short: "Show what applying the files would change, with prunes and restarts",
+		Long: `Show what "kubectl apply" of the files would change in a cluster: in the objects themselves, and in the
+children of every MyApp that they concern. It writes nothing, and masks the values of Secrets.
+
+Exit status: 0 if nothing would change; 1 if something would; 2 if the API server would refuse an
+object or an app's child, or if the command could not run.`,
+		Example: `  settle diff -f app.yaml -f settings.yaml
+  settle diff -f class.yaml --summary
+  settle diff -k overlays/production --server-side -o json`,
+		Args: cobra.NoArgs,
+		RunE: o.run,
 	}
-	cluster.register(cmd)
-	cluster.registerNamespace(cmd)
-	files.register(cmd)
-	_ = cmd.MarkFlagRequired("filename")
+	flags := cmd.Flags()
+	flags.BoolVar(&o.summary, "summary", false, "print only how many apps change, pods restart and objects are deleted")
+	flags.BoolVar(&o.apply.ServerSide, "server-side", false, "compare with a server-side apply")
+	flags.BoolVar(&o.apply.ForceConflicts, "force-conflicts", false, "with --server-side, take fields over from other managers")
+	flags.StringVar(&o.apply.FieldManager, "field-manager", "", "name of the field manager that would apply (default: kubectl's)")
+	o.output = choiceFlag(cmd, "output", "o", "output format", "text", "json")
+	o.cluster.register(cmd)
+	o.cluster.registerNamespace(cmd)
+	o.files.register(cmd)
+	o.files.require(cmd)
 	return cmd
+}
+
+func (o *diffOptions) run(cmd *cobra.Command, _ []string) error {
+	if o.apply.ForceConflicts && !o.apply.ServerSide {
+		return errors.New("--force-conflicts needs --server-side")
+	}
+	objects, err := o.files.read(cmd)
+	if err != nil {
+		return err
+	}
+	if len(objects) == 0 {
+		return fmt.Errorf("no objects in %s", strings.Join(o.files.paths, ", "))
+	}
+	c, namespace, err := o.cluster.objectClient(cmd)
+	if err != nil {
+		return err
+	}
+	o.apply.Namespace, o.apply.OnlyNamespace = namespace, o.cluster.overrides.Context.Namespace != ""
+	report, err := diff.Compare(cmd.Context(), c, objects, o.apply)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(o.print(cmd, report), report.Err()); err != nil || len(report.Changes) == 0 {
+		return err
+	}
+	return errNo
+}
+
+func (o *diffOptions) print(cmd *cobra.Command, report *diff.Report) error {
+	for _, warning := range report.Warnings {
+		warn(cmd, warning)
+	}
+	switch out := cmd.OutOrStdout(); {
+	case o.output.value == "json":
+		whole := struct {
+			Summary diff.Summary `json:"summary"`
+			*diff.Report
+		}{report.Summary(), report}
+		if o.summary {
+			whole.Report = nil
+		}
+		return printJSON(out, whole)
+	case o.summary:
+		report.Summary().Print(out)
+	case len(report.Changes) == 0:
+		printNotes(cmd, report.Notes()) // With no difference, standard output stays empty.
+	default:
+		report.Print(out)
+	}
+	return nil
 }
 
 // objectClient returns a client for typed and unstructured objects, and the namespace.

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs with an auth-provider, as kubectl reads them
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -19,6 +20,7 @@ import (
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/manifest/kustomize"
 )
 
 // clusterFlags choose a cluster as kubectl does.
@@ -69,12 +71,29 @@ func (f *clusterFlags) connect(ctx context.Context) (*kube.Client, string, error
 	return client, namespace, err
 }
 
-// fileFlags are the paths given to -f.
-type fileFlags struct{ paths []string }
+// fileFlags are the paths given to -f and -k.
+type fileFlags struct {
+	paths          []string // of both flags
+	kustomizations []string // those of paths that were given to -k
+}
 
 func (f *fileFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "file, folder, or - for standard input; may be repeated")
+	flags := cmd.Flags()
+	flags.StringArrayP("filename", "f", nil, "file, folder, or - for standard input; may be repeated")
+	flags.StringArrayVarP(&f.kustomizations, "kustomize", "k", nil, "folder with a kustomization; may be repeated")
+	for _, flag := range []*pflag.Flag{flags.Lookup("filename"), flags.Lookup("kustomize")} {
+		flag.Value, flag.DefValue = pathList{flag.Value, flag.Value.(pflag.SliceValue), &f.paths}, ""
+	}
 	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
+	_ = cmd.MarkFlagDirname("kustomize")
+}
+
+// require is for a command that cannot run without files.
+func (f *fileFlags) require(cmd *cobra.Command) { cmd.MarkFlagsOneRequired("filename", "kustomize") }
+
+// plain returns the paths that were given to -f.
+func (f *fileFlags) plain() []string {
+	return slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return slices.Contains(f.kustomizations, path) })
 }
 
 func (f *fileFlags) read(cmd *cobra.Command) ([]manifest.Object, error) {
@@ -83,7 +102,24 @@ func (f *fileFlags) read(cmd *cobra.Command) ([]manifest.Object, error) {
 		Skipped: func(path, why string) { warn(cmd, "skipped "+path+": "+why) },
 		Warned:  func(message string) { warn(cmd, message) },
 	}
-	return reader.Read(f.paths...)
+	objects, err := reader.Read(f.plain()...)
+	built, buildErr := kustomize.Builder{}.Build(f.kustomizations...)
+	if err := errors.Join(err, buildErr); err != nil {
+		return nil, err
+	}
+	return append(objects, built...), nil
+}
+
+// pathList is a repeated flag that also adds its values to a list that it shares with another.
+type pathList struct {
+	pflag.Value
+	pflag.SliceValue
+	all *[]string
+}
+
+func (l pathList) Set(path string) error {
+	*l.all = append(*l.all, path)
+	return l.Value.Set(path)
 }
 
 // rulesFlags are the user's files of rules.

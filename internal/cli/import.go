@@ -23,7 +23,7 @@ type importOptions struct {
 func importCommand() *cobra.Command {
 	var o importOptions
 	cmd := &cobra.Command{
-		Use:   "import (-f PATH | deployment/NAME)...",
+		Use:   "import (-f PATH | -k DIR | deployment/NAME)...",
 		Short: "Turn Deployments, and what belongs to them, into MyApps",
 		Long: `Turn Deployments, with their Services, autoscalers, budgets, Ingresses and service accounts, into MyApps
 that behave the same. All other objects pass through, so the output replaces the input. Standard error
@@ -51,7 +51,7 @@ func (o *importOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if (len(names) == 0) == (len(o.files.paths) == 0) {
-		return errors.New("name deployments in the cluster, as deployment/NAME, or else give -f files")
+		return errors.New("name deployments in the cluster, as deployment/NAME, or else give files with -f or -k")
 	}
 	var c client.Client
 	namespace := o.cluster.overrides.Context.Namespace

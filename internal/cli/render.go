@@ -26,7 +26,7 @@ type renderOptions struct {
 func renderCommand() *cobra.Command {
 	var o renderOptions
 	cmd := &cobra.Command{
-		Use:   "render -f PATH...",
+		Use:   "render (-f PATH | -k DIR)...",
 		Short: "Validate MyApps and print their children, with no cluster",
 		Long: `Validate MyApps as the API server would, and print the objects that the operator would make for them.
 
@@ -38,7 +38,7 @@ the same for the same input, and can be applied where there is no operator.`,
 		RunE: o.run,
 	}
 	o.files.register(cmd)
-	_ = cmd.MarkFlagRequired("filename")
+	o.files.require(cmd)
 	cmd.Flags().StringVarP(&o.namespace, "namespace", "n", "", "namespace of apps that name none")
 	cmd.Flags().StringVar(&o.outputDir, "output-dir", "", "write a file for each object here, and remove those written earlier that are no longer needed")
 	_ = cmd.MarkFlagDirname("output-dir")

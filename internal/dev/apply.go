@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,8 +20,6 @@ import (
 	"github.com/settle-k8s/settle/internal/wait"
 	"github.com/settle-k8s/settle/internal/webhook/local"
 )
-
-var applyOptions = metav1.ApplyOptions{FieldManager: "settle-dev", Force: true}
 
 // item is an object from the files, ready to be sent.
 type item struct {
@@ -57,6 +50,7 @@ func stageOf(i item) int {
 
 // apply sends the objects and returns what to wait for.
 func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
+	s.lacking = nil
 	var crds, others []manifest.Object
 	for _, o := range s.withoutGenerated(in.objects) {
 		if o.GetKind() == "CustomResourceDefinition" {
@@ -78,6 +72,9 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.makeRoomFor(ctx, items); err != nil {
+		return nil, err
+	}
 	for stage := range stages {
 		if err := s.send(ctx, slices.DeleteFunc(slices.Clone(items), func(i item) bool { return stageOf(i) != stage })); err != nil {
 			return nil, err
@@ -87,8 +84,8 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 				return nil, err
 			}
 		}
-		if stage == 1 && s.SkipUnknown {
-			if err := s.standInForSecrets(ctx, items); err != nil {
+		if stage == 1 {
+			if err := s.provide(ctx, items); err != nil {
 				return nil, err
 			}
 		}
@@ -103,9 +100,7 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 func (s *session) withoutGenerated(objects []manifest.Object) []manifest.Object {
 	served := map[types.UID]bool{}
 	for _, o := range objects {
-		kind := o.GroupVersionKind()
-		ours := slices.ContainsFunc(s.files.ownCRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return crd.Spec.Group == kind.Group })
-		if o.GetUID() != "" && (ours || s.files.scheme.Recognizes(kind)) {
+		if o.GetUID() != "" && s.files.serves(o.GroupVersionKind()) {
 			served[o.GetUID()] = true
 		}
 	}
@@ -134,10 +129,10 @@ func (s *session) plan(objects []manifest.Object) ([]item, error) {
 			continue
 		}
 		i := item{source: o, kind: kind, object: o.Desired()}
-		i.object.SetNamespace(kind.Scope(cmp.Or(o.GetNamespace(), metav1.NamespaceDefault)))
+		i.object.SetNamespace(kind.Scope(cmp.Or(o.GetNamespace(), s.Namespace)))
 		if earlier, twice := seen[i.String()]; twice && o.GetName() != "" {
 			if !reflect.DeepEqual(earlier.object, i.object) {
-				errs = append(errs, o.Errorf("", "defined again, and differently from %s:%d: keep one", earlier.source.File, earlier.source.Line))
+				errs = append(errs, o.Errorf("", "defined again, and differently from %s: keep one", earlier.source.Place()))
 			}
 			continue
 		}
@@ -181,86 +176,6 @@ func (s *session) rewire(i item) (_ item, usable bool, err error) {
 		return i, false, nil
 	}
 	return i, true, nil
-}
-
-func (s *session) send(ctx context.Context, items []item) error {
-	errs, warnings := make([]error, len(items)), make([][]string, len(items))
-	var group errgroup.Group
-	group.SetLimit(8)
-	for n, i := range items {
-		group.Go(func() error {
-			ctx := kube.WithWarnings(ctx, func(message string) { warnings[n] = append(warnings[n], message) })
-			if err := s.sendOne(ctx, i); err != nil {
-				errs[n] = refusal(i, err)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	for n, i := range items {
-		for _, message := range warnings[n] {
-			s.sayOnce("warning: %v", i.source.Errorf("", "%s", message))
-		}
-	}
-	if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 20 {
-		errs = append(errs[:20], fmt.Errorf("and %d more", len(errs)-20))
-	}
-	return errors.Join(errs...)
-}
-
-func (s *session) sendOne(ctx context.Context, i item) error {
-	resource := s.client.Dynamic.Resource(i.kind.GroupVersionResource()).Namespace(i.object.GetNamespace())
-	if i.object.GetName() != "" {
-		_, err := resource.Apply(ctx, i.object.GetName(), i.object, applyOptions)
-		return err
-	}
-	created, err := resource.Create(ctx, i.object, metav1.CreateOptions{FieldManager: applyOptions.FieldManager})
-	if err == nil {
-		i.object.SetName(created.GetName())
-	}
-	return err
-}
-
-// refusal puts each of the server's objections at its line.
-func refusal(i item, err error) error {
-	var status *apierrors.StatusError
-	if !errors.As(err, &status) || status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) == 0 {
-		return i.source.Errorf("", "%v", err)
-	}
-	var errs []error
-	for _, cause := range status.ErrStatus.Details.Causes {
-		if cause.Field == "" || cause.Field == "<nil>" {
-			errs = append(errs, i.source.Errorf("", "%s", cause.Message))
-		} else {
-			errs = append(errs, i.source.Errorf(cause.Field, "%s: %s", cause.Field, cause.Message))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// prepareNamespaces makes those that the files use and do not define, and their default service
-// accounts, which a bare pod could otherwise get ahead of.
-func (s *session) prepareNamespaces(ctx context.Context, items []item) error {
-	core := s.client.Typed.CoreV1()
-	done := map[string]bool{"": true}
-	for _, i := range items {
-		name := i.object.GetNamespace()
-		if done[name] {
-			continue
-		}
-		done[name] = true
-		_, err := core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
-		if err == nil {
-			s.say("Made the namespace %s, which the files use but do not define.", name)
-		}
-		if err == nil || apierrors.IsAlreadyExists(err) {
-			_, err = core.ServiceAccounts(name).Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default"}}, metav1.CreateOptions{})
-		}
-		if err != nil && !apierrors.IsAlreadyExists(err) {
-			return i.source.Errorf("metadata.namespace", "%v", err)
-		}
-	}
-	return nil
 }
 
 // noteRemoved deletes nothing: a file that is half saved or briefly moved must not cost its data.

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"sync"
-	"syscall"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,16 +22,18 @@ import (
 
 // Options are the flags of `settle dev`.
 type Options struct {
-	Paths       []string
-	Dir         string
-	Nodes       int
-	Timeout     time.Duration
-	Once        bool
-	NoOperator  bool
-	SkipUnknown bool
-	CFPURL      string
-	Command     []string
-	Judge       health.Judge
+	Paths          []string
+	Kustomizations []string
+	Namespace      string
+	Dir            string
+	Nodes          int
+	Timeout        time.Duration
+	Once           bool
+	NoOperator     bool
+	SkipUnknown    bool
+	CFPURL         string
+	Command        []string
+	Judge          health.Judge
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -50,6 +50,7 @@ type session struct {
 	fail     context.CancelCauseFunc // ends the run when a service dies
 	said     map[string]bool
 	applied  map[string]bool // names of the objects from the last apply
+	lacking  []string        // what SkipUnknown would have made up in the last apply
 }
 
 // Run returns the status of the command, if there is one. Files that do not become ready give a
@@ -61,6 +62,9 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 		}
 	}
 	s := &session{Options: o, said: map[string]bool{}}
+	if len(o.Paths)+len(o.Kustomizations) > 0 {
+		s.say("Reading the files.")
+	}
 	if s.files, err = newFiles(o, s.sayOnce); err != nil {
 		return 0, err
 	}
@@ -70,6 +74,7 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 		return 0, err
 	}
 
+	s.say("Starting a local control plane, which takes a few seconds.")
 	start := time.Now()
 	if s.cluster, err = controlplane.Start(ctx, controlplane.Options{Dir: o.Dir, Nodes: o.Nodes, Progress: o.Stderr}); err != nil {
 		return 0, err
@@ -93,17 +98,20 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 	if err := s.startServices(running, servicesCtx, input); err != nil {
 		return 0, err
 	}
+	if err := s.enterNamespace(running); err != nil {
+		return 0, err
+	}
 	s.say("Cluster is up after %.1fs. Its nodes are simulated: no container runs.", time.Since(start).Seconds())
 
 	targets, err := s.apply(running, input)
 	if err != nil {
-		return 0, err
+		return 0, errors.Join(err, s.suggestion())
 	}
 	if !o.Once && len(o.Command) == 0 {
 		return 0, s.stayUp(running, targets)
 	}
 	if err := s.waiter(running).Until(running, targets, o.Timeout); err != nil {
-		return 0, err
+		return 0, errors.Join(err, s.suggestion())
 	}
 	s.sayReady(running, targets)
 	if len(o.Command) > 0 {
@@ -124,6 +132,9 @@ func (s *session) stayUp(ctx context.Context, targets []wait.Target) error {
 	fmt.Fprintf(s.Stdout, "export KUBECONFIG=%s\n", terminal.Word(s.cluster.Kubeconfig))
 	s.say("The CFP is at %s, and logs are in %s. Ctrl-C stops everything.", s.CFPURL, s.cluster.Dir)
 	for {
+		if suggestion := s.suggestion(); suggestion != nil {
+			s.sayOnce("warning: %v", suggestion)
+		}
 		following, stop := context.WithCancel(ctx)
 		var follower sync.WaitGroup
 		follower.Go(func() {
@@ -150,21 +161,6 @@ func (s *session) stayUp(ctx context.Context, targets []wait.Target) error {
 			s.say("error: %v\nWaiting for the next change.", err)
 		}
 	}
-}
-
-func (s *session) runCommand(ctx context.Context) (int, error) {
-	cmd := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
-	cmd.Env = append(os.Environ(), "KUBECONFIG="+s.cluster.Kubeconfig, "CFP_URL="+s.CFPURL)
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 10 * time.Second
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		return 0, err
-	}
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal()), nil // as a shell reports it
-	}
-	return cmd.ProcessState.ExitCode(), nil
 }
 
 // awaitAutoscalers gives them time for another look. One that looked before its pods ran reports a

@@ -15,12 +15,9 @@ import (
 	"github.com/settle-k8s/settle/internal/reference"
 )
 
-// placeholderLabel marks a Secret that dev made up.
-const placeholderLabel = "settle.dev/placeholder"
-
-// standInForSecrets makes each Secret that the items need and the cluster lacks, with the keys that
+// missingSecrets finds each Secret that the items need and the cluster lacks, with the keys that
 // they name. A real repository leaves its Secrets to a vault.
-func (s *session) standInForSecrets(ctx context.Context, items []item) error {
+func (s *session) missingSecrets(ctx context.Context, items []item) ([]placeholder, error) {
 	wanted := map[string]*corev1apply.SecretApplyConfiguration{}
 	for _, i := range items {
 		for _, r := range reference.In(i.object, s.client.Kinds) {
@@ -36,23 +33,25 @@ func (s *session) standInForSecrets(ctx context.Context, items []item) error {
 			}
 		}
 	}
+	var missing []placeholder
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
 		secret := wanted[id]
 		secrets := s.client.Typed.CoreV1().Secrets(*secret.Namespace)
 		// The same field manager applies the files, so a real Secret among them drops the label.
 		live, err := secrets.Get(ctx, *secret.Name, metav1.GetOptions{})
-		if err == nil && !isPlaceholder(live) {
+		if err != nil && !apierrors.IsNotFound(err) {
+			return nil, fmt.Errorf("reading the Secret %s: %w", id, err)
+		}
+		if err == nil && (!isPlaceholder(live) || !s.SkipUnknown) {
 			continue
 		}
-		if err == nil || apierrors.IsNotFound(err) {
-			_, err = secrets.Apply(ctx, secret, applyOptions)
-		}
-		if err != nil {
-			return fmt.Errorf("making a placeholder for the Secret %s: %w", id, err)
-		}
-		s.sayOnce("Made a placeholder for the Secret %s, with the keys [%s].", id, strings.Join(slices.Sorted(maps.Keys(secret.Data)), " "))
+		keys := fmt.Sprintf(", with the keys [%s]", strings.Join(slices.Sorted(maps.Keys(secret.Data)), " "))
+		missing = append(missing, placeholder{"the Secret " + id, keys, func(ctx context.Context) error {
+			_, err := secrets.Apply(ctx, secret, applyOptions)
+			return err
+		}})
 	}
-	return nil
+	return missing, nil
 }
 
 // isPlaceholder is false once someone has put a real value in.

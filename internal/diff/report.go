@@ -1,126 +1,159 @@
 package diff
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/settle-k8s/settle"
-	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/terminal"
-	"github.com/settle-k8s/settle/internal/yamltext"
 )
 
-// Report is what would change.
+// Report is what would change. Its JSON form is a part of the command's interface.
 type Report struct {
-	changes []change
-	notes   []string
+	Changes []Change `json:"changes"`
+	// Apps are those of which there is something to say besides their changes.
+	Apps []App `json:"apps"`
+	// Refusals say why the apply of an object, or of an app's child, would fail.
+	Refusals []string `json:"refusals"`
+	// Warnings say what the comparison could not see.
+	Warnings []string `json:"warnings"`
 }
 
-type change struct{ verb, object, before, after string }
+// Action is what happens to an object.
+type Action string
 
-// Empty reports that nothing would change.
-func (r *Report) Empty() bool { return len(r.changes)+len(r.notes) == 0 }
+// The actions. Only an app's child is adopted or pruned.
+const (
+	Create Action = "create"
+	Update Action = "change"
+	Adopt  Action = "adopt"
+	Prune  Action = "prune"
+)
 
-// add notes a change if there is one. Either side may be nil.
-func (r *Report) add(before, after *unstructured.Unstructured, verb string) {
-	obj := cmp.Or(after, before)
-	c := change{verb: cmp.Or(verb, "change"), object: obj.GetKind() + " " + path.Join(obj.GetNamespace(), obj.GetName())}
-	if before == nil {
-		c.verb = "create"
-	}
-	before, after = shown(before), shown(after)
-	if isSecret(obj) {
-		maskSecret(before, after)
-	}
-	if c.before, c.after = text(before), text(after); c.before != c.after {
-		r.changes = append(r.changes, c)
+// Change is the change to one object.
+type Change struct {
+	Action     Action `json:"action"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+	// App names the MyApp that the object is a child of.
+	App string `json:"app,omitempty"`
+	// PodsRestarted is set for a workload among the files. The pods of an app count in its [App].
+	PodsRestarted int `json:"podsRestarted,omitempty"`
+	// Diff is in the unified format, with the values of Secrets masked.
+	Diff string `json:"diff"`
+}
+
+// App is what would happen to one MyApp.
+type App struct {
+	Namespace     string `json:"namespace"`
+	Name          string `json:"name"`
+	PodsRestarted int    `json:"podsRestarted"`
+	// Stalled says that the operator could not carry the app's spec out.
+	Stalled bool     `json:"stalled"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// Summary is a report in numbers.
+type Summary struct {
+	AppsChanged    int `json:"appsChanged"`
+	AppsStalled    int `json:"appsStalled"`
+	PodsRestarted  int `json:"podsRestarted"`
+	ObjectsCreated int `json:"objectsCreated"`
+	ObjectsChanged int `json:"objectsChanged"`
+	ObjectsDeleted int `json:"objectsDeleted"`
+	Refusals       int `json:"refusals"`
+}
+
+func newReport() Report {
+	return Report{Changes: []Change{}, Apps: []App{}, Refusals: []string{}, Warnings: []string{}}
+}
+
+func (r *Report) refuse(err error) { r.Refusals = append(r.Refusals, err.Error()) }
+
+func (r *Report) warn(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, message) {
+		r.Warnings = append(r.Warnings, message)
 	}
 }
 
-// shown returns a copy without what the cluster and the operator record.
-func shown(obj *unstructured.Unstructured) *unstructured.Unstructured {
-	if obj == nil {
+func (r *Report) addApp(app App, own *Report) {
+	r.Changes, r.Refusals = append(r.Changes, own.Changes...), append(r.Refusals, own.Refusals...)
+	for _, warning := range own.Warnings {
+		r.warn("%s", warning)
+	}
+	if app.Stalled || len(app.Notes) > 0 {
+		r.Apps = append(r.Apps, app)
+	}
+}
+
+// Err returns the refusals as one error, or nil if there are none.
+func (r *Report) Err() error {
+	const most = 20
+	if len(r.Refusals) == 0 {
 		return nil
 	}
-	obj = manifest.Object{Unstructured: obj}.Desired()
-	if obj.GetLabels()[settle.ControllerLabel] != "" {
-		annotations := obj.GetAnnotations()
-		for key := range annotations {
-			if strings.HasPrefix(key, "settle.dev/") {
-				delete(annotations, key)
-			}
-		}
-		if obj.SetAnnotations(annotations); len(annotations) == 0 {
-			obj.SetAnnotations(nil)
-		}
+	text := strings.Join(r.Refusals[:min(len(r.Refusals), most)], "\n")
+	if len(r.Refusals) > most {
+		text += fmt.Sprintf("\nand %d more, which -o json lists", len(r.Refusals)-most)
 	}
-	return obj
+	return errors.New(text)
 }
 
-func isSecret(obj *unstructured.Unstructured) bool {
-	return obj.GroupVersionKind().GroupKind().String() == "Secret"
-}
-
-// maskSecret replaces values by marks that differ only where the values do.
-// Annotations count too: several tools keep a copy of the whole object in one.
-func maskSecret(before, after *unstructured.Unstructured) {
-	for _, field := range [][]string{{"data"}, {"stringData"}, {"metadata", "annotations"}} {
-		values := func(obj *unstructured.Unstructured) map[string]any {
-			if obj == nil {
-				return nil
-			}
-			value, found, _ := unstructured.NestedFieldNoCopy(obj.Object, field...)
-			m, isMap := value.(map[string]any)
-			if found && !isMap {
-				_ = unstructured.SetNestedField(obj.Object, "***", field...)
-			}
-			return m
+// Summary counts an app as changed if it or a child changes, or if its pods restart.
+func (r *Report) Summary() Summary {
+	s, changed := Summary{Refusals: len(r.Refusals)}, sets.New[[2]string]()
+	for _, c := range r.Changes {
+		switch c.Action {
+		case Create:
+			s.ObjectsCreated++
+		case Update, Adopt:
+			s.ObjectsChanged++
+		case Prune:
+			s.ObjectsDeleted++
 		}
-		old, now := values(before), values(after)
-		for key, value := range now {
-			now[key] = "***"
-			if was, had := old[key]; had && fmt.Sprint(was) != fmt.Sprint(value) {
-				now[key] = "*** (changed)"
-			}
-		}
-		for key := range old {
-			old[key] = "***"
+		s.PodsRestarted += c.PodsRestarted
+		if c.App != "" {
+			changed.Insert([2]string{c.Namespace, c.App})
+		} else if c.Kind == appKind.Kind {
+			changed.Insert([2]string{c.Namespace, c.Name})
 		}
 	}
+	for _, app := range r.Apps {
+		if s.PodsRestarted += app.PodsRestarted; app.PodsRestarted > 0 {
+			changed.Insert([2]string{app.Namespace, app.Name})
+		}
+		if app.Stalled {
+			s.AppsStalled++
+		}
+	}
+	s.AppsChanged = changed.Len()
+	return s
 }
 
-// masked drops the text of an error about a Secret, which may quote a value.
-func masked(obj *unstructured.Unstructured, err error) error {
-	if !isSecret(obj) || apierrors.IsForbidden(err) {
-		return err
-	}
-	return errors.New(string(apierrors.ReasonForError(err)) + ": check that its type has not changed, that it is not immutable, and that data is base64")
+// Print writes a line for each number.
+func (s Summary) Print(w io.Writer) {
+	fmt.Fprintf(w, `apps changed:    %d
+apps stalled:    %d
+pods restarted:  %d
+objects created: %d
+objects changed: %d
+objects deleted: %d
+refusals:        %d
+`, s.AppsChanged, s.AppsStalled, s.PodsRestarted, s.ObjectsCreated, s.ObjectsChanged, s.ObjectsDeleted, s.Refusals)
 }
 
-func text(obj *unstructured.Unstructured) string {
-	if obj == nil {
-		return ""
-	}
-	data, err := yamltext.Block(obj)
-	if err != nil { // It came from JSON.
-		return err.Error()
-	}
-	return string(data)
-}
-
-// Print writes unified diffs, and then a summary.
+// Print writes unified diffs, then a line for each change, and then the notes on the apps.
 func (r *Report) Print(w io.Writer) {
 	paint := terminal.Painter(w)
-	for _, c := range r.changes {
-		for line := range strings.Lines(terminal.Text(udiff.Unified(c.object+" (now)", c.object+" (after)", c.before, c.after))) {
+	for _, c := range r.Changes {
+		for line := range strings.Lines(terminal.Text(c.Diff)) {
 			if colour, ok := map[byte]terminal.Colour{'-': terminal.Red, '+': terminal.Green, '@': terminal.Faint}[line[0]]; ok {
 				line = paint(colour, line)
 			}
@@ -128,10 +161,20 @@ func (r *Report) Print(w io.Writer) {
 		}
 		fmt.Fprintln(w)
 	}
-	for _, c := range r.changes {
-		fmt.Fprintln(w, c.verb, terminal.Line(c.object))
+	for _, c := range r.Changes {
+		fmt.Fprintln(w, c.Action, terminal.Line(c.Kind+" "+path.Join(c.Namespace, c.Name)))
 	}
-	for _, note := range r.notes {
+	for _, note := range r.Notes() {
 		fmt.Fprintln(w, paint(terminal.Yellow, terminal.Line(note)))
 	}
+}
+
+// Notes returns the notes on all apps, each with the name of its app.
+func (r *Report) Notes() (notes []string) {
+	for _, app := range r.Apps {
+		for _, note := range app.Notes {
+			notes = append(notes, fmt.Sprintf("MyApp %s/%s: %s", app.Namespace, app.Name, note))
+		}
+	}
+	return notes
 }

@@ -35,6 +35,14 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
 }
 
+// Place returns the object's file, and its line if it has one.
+func (o Object) Place() string {
+	if o.Line == 0 {
+		return o.File
+	}
+	return fmt.Sprintf("%s:%d", o.File, o.Line)
+}
+
 // Errorf returns an [*Error] about the field at path, or about the whole object if path is empty.
 func (o Object) Errorf(path, format string, args ...any) error {
 	return o.errorAt(o.LineOf(path), fmt.Sprintf(format, args...))

@@ -53,6 +53,19 @@ func Parse(name string, data []byte) ([]Object, error) {
 	return nil, p.foreign
 }
 
+// ParseGenerated is [Parse] for what a program has made from the named file. The user
+// cannot see the lines of that text, so neither the objects nor the errors name any.
+func ParseGenerated(name string, data []byte) ([]Object, error) {
+	objects, err := Parse(name, data)
+	if fault := (*Error)(nil); errors.As(err, &fault) {
+		fault.Line = 0
+	}
+	for i := range objects {
+		objects[i].Line, objects[i].node = 0, nil
+	}
+	return objects, err
+}
+
 func parseDocuments(name string, text []byte) ([]*yaml.Node, error) {
 	var jsonErr error
 	if start := bytes.TrimSpace(text); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
@@ -143,7 +156,7 @@ func whyForeign(o Object) string {
 	case o.Object["apiVersion"] == nil && o.Object["kind"] == nil && o.Object["metadata"] == nil && o.Object["spec"] == nil:
 		return "not a Kubernetes object: it has no apiVersion and no kind"
 	case strings.HasPrefix(o.GetAPIVersion(), "kustomize.config.k8s.io/"):
-		return "it is a kustomization; pipe `kustomize build` to -f -"
+		return "it is a kustomization; give its folder to -k"
 	}
 	return ""
 }

@@ -68,7 +68,7 @@ func Load(objects []manifest.Object, namespace string) (*Input, error) {
 		}
 		id := [3]string{gvk.Kind, where, o.GetName()}
 		if first, twice := seen[id]; twice {
-			errs = append(errs, o.Errorf("metadata.name", "it is also at %s:%d: remove or rename one", first.File, first.Line))
+			errs = append(errs, o.Errorf("metadata.name", "it is also at %s: remove or rename one", first.Place()))
 		}
 		seen[id] = o
 		switch err := schemas.Check(o); {

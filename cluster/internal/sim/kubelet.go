@@ -23,6 +23,7 @@ import (
 const (
 	byPendingNamespace = "sim-pending-namespace"
 	byAddress          = "sim-address"
+	byNode             = "sim-node"
 )
 
 // kubelet reports the status of every pod on a simulated node.
@@ -32,7 +33,7 @@ type kubelet struct {
 	pods   corev1listers.PodLister
 	index  cache.Indexer
 	events record.EventRecorder
-	nodes  map[string]string // addresses by name
+	nodes  corev1listers.NodeLister
 
 	mu          sync.Mutex
 	running     map[cache.ObjectName]*sandbox
@@ -47,13 +48,13 @@ type sandbox struct {
 	warned  map[warning]bool
 }
 
-func newKubelet(ctx context.Context, client kubernetes.Interface, factory informers.SharedInformerFactory, nodes map[string]string) (*loop, error) {
+func newKubelet(ctx context.Context, client kubernetes.Interface, factory informers.SharedInformerFactory) (*loop, error) {
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: client.CoreV1().Events("")})
 	core := factory.Core().V1()
 	informer := core.Pods().Informer()
 	k := &kubelet{
-		client: client, pods: core.Pods().Lister(), index: informer.GetIndexer(), nodes: nodes,
+		client: client, pods: core.Pods().Lister(), index: informer.GetIndexer(), nodes: core.Nodes().Lister(),
 		events:  broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "kubelet"}),
 		running: map[cache.ObjectName]*sandbox{},
 	}
@@ -63,6 +64,7 @@ func newKubelet(ctx context.Context, client kubernetes.Interface, factory inform
 	}
 	return k.loop, errors.Join(
 		informer.AddIndexers(cache.Indexers{
+			byNode:    func(obj any) ([]string, error) { return []string{obj.(*corev1.Pod).Spec.NodeName}, nil },
 			byAddress: func(obj any) ([]string, error) { return []string{obj.(*corev1.Pod).Status.PodIP}, nil },
 			byPendingNamespace: func(obj any) ([]string, error) {
 				if pod := obj.(*corev1.Pod); pod.Status.Phase == corev1.PodPending {
@@ -73,12 +75,17 @@ func newKubelet(ctx context.Context, client kubernetes.Interface, factory inform
 		}),
 		onChange(core.ConfigMaps().Informer(), k.wakePending),
 		onChange(core.Secrets().Informer(), k.wakePending),
+		onChange(core.Nodes().Informer(), func(node cache.ObjectName) { k.wake(byNode, node.Name) }),
 	)
 }
 
 // wakePending retries the pods that may have been waiting for a ConfigMap or Secret.
 func (k *kubelet) wakePending(changed cache.ObjectName) {
-	pods, _ := k.index.ByIndex(byPendingNamespace, changed.Namespace)
+	k.wake(byPendingNamespace, changed.Namespace)
+}
+
+func (k *kubelet) wake(index, value string) {
+	pods, _ := k.index.ByIndex(index, value)
 	for _, pod := range pods {
 		k.queue.Add(cache.MetaObjectToName(pod.(*corev1.Pod)))
 	}
@@ -92,7 +99,11 @@ func (k *kubelet) syncPod(ctx context.Context, name cache.ObjectName) error {
 		delete(k.running, name)
 		return err
 	}
-	host := k.nodes[pod.Spec.NodeName]
+	node, err := k.nodes.Get(pod.Spec.NodeName)
+	if err != nil {
+		return err // If the node appears, it wakes its pods.
+	}
+	host := hostAddress(node)
 	if host == "" {
 		return nil
 	}

@@ -10,37 +10,72 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/retry"
 )
 
 // MaxNodes is how many nodes fit in their address range.
 const MaxNodes = 250
 
-const simulatedLabel = "settle.dev/simulated"
+const (
+	// simulatedLabel marks the nodes whose pods the kubelet runs, whoever has registered them.
+	simulatedLabel = "settle.dev/simulated"
+	// placeholderLabel marks the nodes that `settle dev` has added, which do not count towards the cluster's own.
+	placeholderLabel = "settle.dev/placeholder"
+)
 
-// registerNodes leaves exactly count simulated nodes, and returns their addresses by name.
-func registerNodes(ctx context.Context, client kubernetes.Interface, count int, version string) (map[string]string, error) {
+// registerNodes leaves exactly count simulated nodes of the cluster's own.
+func registerNodes(ctx context.Context, client kubernetes.Interface, count int, version string) error {
 	nodes := client.CoreV1().Nodes()
-	addresses := map[string]string{}
+	wanted := map[string]bool{}
 	for i := range count {
 		node := newNode(i, version)
-		addresses[node.Name] = node.Status.Addresses[0].Address
-		if _, err := nodes.Create(ctx, node, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
-			return nil, err
+		wanted[node.Name] = true
+		_, err := nodes.Create(ctx, node, metav1.CreateOptions{})
+		if apierrors.IsAlreadyExists(err) {
+			err = addLabels(ctx, client, node)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	list, err := nodes.List(ctx, metav1.ListOptions{LabelSelector: simulatedLabel + "=true"})
+	list, err := nodes.List(ctx, metav1.ListOptions{LabelSelector: simulatedLabel + "=true,!" + placeholderLabel})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, node := range list.Items {
-		if addresses[node.Name] == "" {
+		if !wanted[node.Name] {
 			if err := removeNode(ctx, client, node.Name); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
-	return addresses, nil
+	return nil
+}
+
+// addLabels gives a stored node the labels that it lacks, since an earlier release may have registered it.
+func addLabels(ctx context.Context, client kubernetes.Interface, want *corev1.Node) error {
+	nodes := client.CoreV1().Nodes()
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		stored, err := nodes.Get(ctx, want.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		if all := labels.Merge(want.Labels, stored.Labels); len(all) > len(stored.Labels) {
+			stored.Labels = all
+			_, err = nodes.Update(ctx, stored, metav1.UpdateOptions{})
+		}
+		return err
+	})
+}
+
+// hostAddress returns the address of a simulated node, and "" for any other.
+func hostAddress(node *corev1.Node) string {
+	if node.Labels[simulatedLabel] != "true" || len(node.Status.Addresses) == 0 {
+		return ""
+	}
+	return node.Status.Addresses[0].Address
 }
 
 // removeNode deletes a node and its pods, which upstream's collector would leave for a minute.
@@ -58,7 +93,7 @@ func removeNode(ctx context.Context, client kubernetes.Interface, name string) e
 }
 
 func newNode(index int, version string) *corev1.Node {
-	name := fmt.Sprint("node-", index+1)
+	name, zone := fmt.Sprint("node-", index+1), fmt.Sprintf("zone-%c", 'a'+index%3)
 	capacity := corev1.ResourceList{
 		corev1.ResourceCPU:              resource.MustParse("256"),
 		corev1.ResourceMemory:           resource.MustParse("1Ti"),
@@ -75,7 +110,13 @@ func newNode(index int, version string) *corev1.Node {
 			corev1.LabelOSStable:       "linux",
 			corev1.LabelArchStable:     runtime.GOARCH,
 			corev1.LabelTopologyRegion: "local",
-			corev1.LabelTopologyZone:   fmt.Sprintf("zone-%c", 'a'+index%3),
+			corev1.LabelTopologyZone:   zone,
+
+			// Real nodes still have these, and old manifests select them.
+			"beta.kubernetes.io/os":             "linux",
+			"beta.kubernetes.io/arch":           runtime.GOARCH,
+			corev1.LabelFailureDomainBetaRegion: "local",
+			corev1.LabelFailureDomainBetaZone:   zone,
 		}},
 		Status: corev1.NodeStatus{
 			Capacity: capacity, Allocatable: capacity,

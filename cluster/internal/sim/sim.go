@@ -32,11 +32,10 @@ type Simulator struct {
 
 // New registers the nodes and a default storage class. The caller starts the informers afterwards.
 func New(ctx context.Context, client kubernetes.Interface, factory informers.SharedInformerFactory, nodes int, version string) (*Simulator, error) {
-	addresses, err := registerNodes(ctx, client, nodes, version)
-	if err != nil {
+	if err := registerNodes(ctx, client, nodes, version); err != nil {
 		return nil, err
 	}
-	pods, podsErr := newKubelet(ctx, client, factory, addresses)
+	pods, podsErr := newKubelet(ctx, client, factory)
 	volumes, volumesErr := newProvisioner(ctx, client, factory)
 	balancers, balancersErr := newLoadBalancer(client, factory)
 	if err := errors.Join(podsErr, volumesErr, balancersErr); err != nil {

@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/yamltext"
+)
+
+// recordAnnotation, on an app's Deployment, holds what the running pods were rendered from.
+const recordAnnotation = "settle.dev/releases"
+
+// isRecord reports an annotation that Settle writes for its own use.
+func isRecord(key string) bool {
+	return strings.HasPrefix(key, "settle.dev/") && key != settle.KeepAnnotation
+}
+
+func nameOf(obj *unstructured.Unstructured) string {
+	return obj.GetKind() + " " + path.Join(obj.GetNamespace(), obj.GetName())
+}
+
+// changeOf compares two versions of an object, one of which may be nil. app names the app that it is a child of, if any.
+func changeOf(before, after *unstructured.Unstructured, app string) (_ Change, differs bool) {
+	obj := cmp.Or(after, before)
+	c := Change{Action: Update, APIVersion: obj.GetAPIVersion(), Kind: obj.GetKind(), Namespace: obj.GetNamespace(), Name: obj.GetName(), App: app}
+	switch {
+	case before == nil:
+		c.Action = Create
+	case after == nil:
+		c.Action = Prune
+	}
+	before, after = before.DeepCopy(), after.DeepCopy()
+	hideRecords(before, after, app != "")
+	if isSecret(obj) {
+		maskSecret(before, after)
+	}
+	c.Diff = udiff.Unified(nameOf(obj)+" (now)", nameOf(obj)+" (after)", text(before), text(after))
+	return c, c.Diff != ""
+}
+
+// hideRecords removes what the cluster, kubectl and the operator record. An object from
+// the files keeps those of Settle's annotations that change, since the file changes them.
+func hideRecords(before, after *unstructured.Unstructured, isChild bool) {
+	unchanged := func(key string) bool {
+		return before != nil && after != nil && before.GetAnnotations()[key] == after.GetAnnotations()[key]
+	}
+	hidden := map[string]bool{corev1.LastAppliedConfigAnnotation: true, "deployment.kubernetes.io/revision": true, "deprecated.daemonset.template.generation": true}
+	for key := range cmp.Or(before, after).GetAnnotations() {
+		hidden[key] = hidden[key] || isRecord(key) && unchanged(key)
+	}
+	for _, obj := range []*unstructured.Unstructured{before, after} {
+		if obj == nil {
+			continue
+		}
+		delete(obj.Object, "status")
+		for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
+			unstructured.RemoveNestedField(obj.Object, "metadata", field)
+		}
+		dropAnnotations(obj, func(key string) bool { return hidden[key] })
+		if isChild {
+			obj.SetOwnerReferences(nil)
+			dropAnnotations(obj, isRecord)
+			dropAnnotations(obj, isRecord, "spec", "template")
+			dropAnnotations(obj, isRecord, "spec", "jobTemplate")
+		}
+	}
+}
+
+// dropAnnotations edits the metadata of the object, or of the template at a path in it.
+func dropAnnotations(obj *unstructured.Unstructured, drop func(key string) bool, at ...string) {
+	value, _, _ := unstructured.NestedFieldNoCopy(obj.Object, append(at, "metadata")...)
+	metadata, _ := value.(map[string]any)
+	annotations, _ := metadata["annotations"].(map[string]any)
+	if maps.DeleteFunc(annotations, func(key string, _ any) bool { return drop(key) }); len(annotations) == 0 {
+		delete(metadata, "annotations")
+	}
+}
+
+func isSecret(obj *unstructured.Unstructured) bool {
+	return obj.GroupVersionKind().GroupKind().String() == "Secret"
+}
+
+// maskSecret replaces values by marks that differ only where the values do.
+// Annotations count too: several tools keep a copy of the whole object in one.
+func maskSecret(before, after *unstructured.Unstructured) {
+	for _, field := range [][]string{{"data"}, {"stringData"}, {"metadata", "annotations"}} {
+		values := func(obj *unstructured.Unstructured) map[string]any {
+			if obj == nil {
+				return nil
+			}
+			value, found, _ := unstructured.NestedFieldNoCopy(obj.Object, field...)
+			m, isMap := value.(map[string]any)
+			if found && !isMap {
+				_ = unstructured.SetNestedField(obj.Object, "***", field...)
+			}
+			return m
+		}
+		old, now := values(before), values(after)
+		for key, value := range now {
+			now[key] = "***"
+			if was, had := old[key]; had && fmt.Sprint(was) != fmt.Sprint(value) {
+				now[key] = "*** (changed)"
+			}
+		}
+		for key := range old {
+			old[key] = "***"
+		}
+	}
+}
+
+func text(obj *unstructured.Unstructured) string {
+	if obj == nil {
+		return ""
+	}
+	data, err := yamltext.Block(obj)
+	if err != nil { // It came from JSON.
+		return err.Error()
+	}
+	return string(data)
+}
