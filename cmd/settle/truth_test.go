@@ -174,3 +174,16 @@ func TestCheckNeverPassesWhatItDidNotSee(t *testing.T) {
 	s.eventually("settle check --as viewer -n $NS,kube-system", 2, `in the namespace "kube-system"`)
 	s.run("settle check -f -", 2, "standard input is empty")
 }
+
+func TestDirectionCharactersAreEscapedInEveryFormat(t *testing.T) {
+	t.Parallel()
+	s := shell{TB: t}
+	const escaped = `a\u202e\u200f\u061cb`
+	app := s.file(`{apiVersion: apps.settle.dev/v1, kind: MyApp, metadata: {name: web}, spec: {image: x, args: ["` + escaped + `"]},
+  status: {conditions: [{type: Ready, status: "False", message: "` + escaped + `"}]}}`)
+	for line, status := range map[string]int{"settle check": 1, "settle check -o json": 1, "settle render": 0, "settle render -o json": 0} {
+		if out := s.run(line+" -f "+app, status); !strings.Contains(out, escaped) {
+			t.Errorf("%s prints %+q", line, out)
+		}
+	}
+}

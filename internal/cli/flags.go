@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -21,6 +19,7 @@ import (
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/manifest/kustomize"
+	"github.com/settle-k8s/settle/internal/terminal"
 )
 
 // clusterFlags choose a cluster as kubectl does.
@@ -179,18 +178,11 @@ func parseObjectNames(args []string) ([]objectName, error) {
 	return names, nil
 }
 
-// JSON leaves these as they are, and a terminal would act on them.
-var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-
 func printJSON(w io.Writer, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	data = unescapedControls.ReplaceAllFunc(data, func(match []byte) []byte {
-		r, _ := utf8.DecodeRune(match)
-		return fmt.Appendf(nil, `\u%04x`, r)
-	})
-	_, err = w.Write(append(data, '\n'))
+	_, err = w.Write(append(terminal.Quoted(data), '\n'))
 	return err
 }

@@ -232,9 +232,9 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		case result.Outcome != Failed:
 			c.Skipped, suite.Skipped = &message{Message: string(result.Outcome)}, suite.Skipped+1
 		case f.Accepted:
-			c.Skipped, suite.Skipped = &message{Message: "accepted: " + f.Signature}, suite.Skipped+1
+			c.Skipped, suite.Skipped = &message{Message: "accepted: " + terminal.Line(f.Signature)}, suite.Skipped+1
 		default:
-			c.Failure, suite.Failures = &message{f.Signature, f.String()}, suite.Failures+1
+			c.Failure, suite.Failures = &message{terminal.Line(f.Signature), f.String()}, suite.Failures+1
 		}
 		suite.Cases = append(suite.Cases, c)
 	}

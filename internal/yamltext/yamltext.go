@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle-k8s/settle/internal/terminal"
 )
 
 // width is how long a line in flow style may get.
@@ -46,7 +48,7 @@ func encode(value any, compact bool) ([]byte, error) {
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
 	err = cmp.Or(encoder.Encode(root), encoder.Close())
-	return out.Bytes(), err
+	return terminal.Quoted(out.Bytes()), err
 }
 
 // leading are the keys that say what a map is, and so come first.
