@@ -115,7 +115,7 @@ func (o *checkOptions) prepare(cmd *cobra.Command) (func() (check.Report, error)
 	}
 	switch {
 	case o.watch && len(o.files.paths) > 0:
-		return nil, errors.New("--watch needs a cluster: leave out -f")
+		return nil, errors.New("--watch needs a cluster: leave out -f and -k")
 	case o.interval < 100*time.Millisecond:
 		return nil, errors.New("--interval must be at least 100ms")
 	case len(o.files.paths) > 0:

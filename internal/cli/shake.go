@@ -22,7 +22,7 @@ func shakeCommand() *cobra.Command {
 		baseline string
 	)
 	cmd := &cobra.Command{
-		Use:   "shake -f SETUP... --step FILE... [--delete] [flags] -- COMMAND...",
+		Use:   "shake (-f SETUP | -k DIR)... --step FILE... [--delete] [flags] -- COMMAND...",
 		Short: "Find the crash and stale-cache bugs of any controller",
 		Long: `Run a controller through the steps on a private cluster, first without faults and then once for
 each fault, and report where it settles in another state, leaves things behind or never stops.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is set by the linker in `make build`. Otherwise Go's build information has it.
+// version is set by the linker in `make build` and `make dist`. Otherwise Go's build information has it.
 var version string
 
 func versionCommand() *cobra.Command {

@@ -24,7 +24,7 @@ type waitOptions struct {
 func waitCommand() *cobra.Command {
 	var o waitOptions
 	cmd := &cobra.Command{
-		Use:   "wait (-f PATH | KIND/NAME)...",
+		Use:   "wait (-f PATH | -k DIR | KIND/NAME)...",
 		Short: "Wait until objects are ready, or say why they are not",
 		Long: `Wait until the current generation of every object is ready, showing progress.
 
@@ -53,7 +53,7 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	case err != nil:
 		return err
 	case len(names)+len(objects) == 0:
-		return errors.New("nothing to wait for: name an object as KIND/NAME, or give -f a file that holds some")
+		return errors.New("nothing to wait for: name an object as KIND/NAME, or give files that hold some with -f or -k")
 	case o.timeout < 0:
 		return errors.New("--timeout must not be negative")
 	}

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -178,14 +177,8 @@ func (c *appComparison) prepare() (*render.App, error) {
 	if c.running == nil && a.Spec.Existing != nil {
 		return a, nil
 	}
-	var tolerated []error
-	if c.running != nil {
-		tolerated = a.Bypasses(class, c.runningUses())
-	}
-	for _, bypass := range a.Bypasses(class, a.Uses()) {
-		if !slices.ContainsFunc(tolerated, func(old error) bool { return old.Error() == bypass.Error() }) {
-			return nil, stall{c.app.Locate(bypass)}
-		}
+	if _, refused := a.JudgeBypasses(class, c.runningUses()); refused != nil {
+		return nil, stall{c.app.Locate(refused)}
 	}
 	return a, nil
 }
@@ -196,11 +189,8 @@ func (c *appComparison) settingsOf(class *v1.AppClass) v1.Settings {
 	if !isPaused(class) || c.running == nil || isNewToClass {
 		return class.Spec.Settings
 	}
-	var record struct {
-		Current *struct{ Settings v1.Settings }
-	}
-	if json.Unmarshal([]byte(c.running.Annotations[recordAnnotation]), &record) == nil && record.Current != nil {
-		return record.Current.Settings
+	if settings, found := myapp.RecordedSettings(c.app.MyApp, c.running); found {
+		return settings
 	}
 	if before := render.ClassOf(c.app.Spec.ClassName, c.world.classesBefore); before != nil {
 		return before.Spec.Settings
@@ -208,8 +198,11 @@ func (c *appComparison) settingsOf(class *v1.AppClass) v1.Settings {
 	return v1.Settings{}
 }
 
-func (c *appComparison) runningUses() render.Uses {
-	uses := render.Uses{Pod: &c.running.Spec.Template}
+func (c *appComparison) runningUses() *render.Uses {
+	if c.running == nil {
+		return nil
+	}
+	uses := &render.Uses{Pod: &c.running.Spec.Template}
 	for _, child := range c.world.children[c.app.Namespace] {
 		if name := child.GetAnnotations()[render.IngressClassAnnotation]; name != "" && metav1.IsControlledBy(&child, c.app) {
 			uses.IngressClasses = append(uses.IngressClasses, name)

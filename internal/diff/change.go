@@ -15,9 +15,6 @@ import (
 	"github.com/settle-k8s/settle/internal/yamltext"
 )
 
-// recordAnnotation, on an app's Deployment, holds what the running pods were rendered from.
-const recordAnnotation = "settle.dev/releases"
-
 // isRecord reports an annotation that Settle writes for its own use.
 func isRecord(key string) bool {
 	return strings.HasPrefix(key, "settle.dev/") && key != settle.KeepAnnotation

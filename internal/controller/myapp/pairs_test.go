@@ -63,11 +63,14 @@ func drawFields(t *rapid.T) (fields string) {
 func TestAReleaseThatNeverBecomesReadyHarmsNothingAndLeavesNoTrace(t *testing.T) {
 	f := start(t)
 	f.Create(&corev1.ServiceAccount{ObjectMeta: named("shared")})
-	drawn, apps := map[string]pair{}, []*v1.MyApp{}
+	// Few draws give this pair, the only kind in which the Service must rename a port before the new pods are ready.
+	drawn := map[string]pair{"unnamed": {`image: "web:1", ports: [{port: 80}]`, `image: "web:sim-pull-error", ports: [{name: a, port: 80}, {name: b, port: 81}]`}}
+	var apps []*v1.MyApp
 	for seed := *pairSeed; seed < *pairSeed+*pairCount; seed++ {
-		name := fmt.Sprint("seed", seed)
-		drawn[name] = pairs.Example(seed)
-		apps = append(apps, f.app(name, drawn[name].first))
+		drawn[fmt.Sprint("seed", seed)] = pairs.Example(seed)
+	}
+	for name, p := range drawn {
+		apps = append(apps, f.app(name, p.first))
 	}
 	for _, app := range apps {
 		f.WaitReady(app)

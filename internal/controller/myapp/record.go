@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -94,6 +95,14 @@ func unmarshalRecord(text string, into *record) bool {
 		}
 	}
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(fields, into) == nil
+}
+
+// RecordedSettings returns the settings that an app's Deployment was rendered with, if it records them.
+func RecordedSettings(app *v1.MyApp, live *appsv1.Deployment) (_ v1.Settings, found bool) {
+	if current := decodeRecord(live.Annotations[recordAnnotation], app).Current; current != nil {
+		return current.Settings, true
+	}
+	return v1.Settings{}, false
 }
 
 // storedRecord returns the Deployment's record, or the app's copy if there is no Deployment.

@@ -2,7 +2,6 @@ package myapp
 
 import (
 	"context"
-	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
 
@@ -19,22 +18,18 @@ func (r *run) checkRules(ctx context.Context, a *render.App, class *v1.AppClass)
 	if err := a.Check(class); err != nil && !passesAfterItsWave(a.MyApp, class) {
 		return false, settle.Stalled(reasonRuleBroken, "%w", err)
 	}
-	bypasses := a.Bypasses(class, a.Uses())
-	if len(bypasses) == 0 {
+	if len(a.Bypasses(class, a.Uses())) == 0 {
 		return false, nil
 	}
-	uses, err := r.runningUses(ctx)
+	running, err := r.runningUses(ctx)
 	if err != nil {
 		return false, err
 	}
-	var running []error
-	if uses != nil {
-		running = a.Bypasses(class, *uses)
+	bypasses, refused := a.JudgeBypasses(class, running)
+	if refused != nil {
+		return false, settle.Stalled(reasonRuleBroken, "%w", refused)
 	}
 	for _, bypass := range bypasses {
-		if !slices.ContainsFunc(running, func(old error) bool { return old.Error() == bypass.Error() }) {
-			return false, settle.Stalled(reasonRuleBroken, "%w", bypass)
-		}
 		r.risk("RuleBypassed", "%s; this is allowed only because it already runs", bypass)
 	}
 	return true, nil

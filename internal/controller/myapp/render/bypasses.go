@@ -63,6 +63,21 @@ func (a *App) Bypasses(class *v1.AppClass, u Uses) (found []error) {
 	return found
 }
 
+// JudgeBypasses returns the app's bypasses that run already, or else the first that is new. running is nil if nothing runs.
+func (a *App) JudgeBypasses(class *v1.AppClass, running *Uses) (tolerated []error, refused error) {
+	var old []error
+	if running != nil {
+		old = a.Bypasses(class, *running)
+	}
+	wanted := a.Bypasses(class, a.Uses())
+	for _, bypass := range wanted {
+		if !slices.ContainsFunc(old, func(o error) bool { return o.Error() == bypass.Error() }) {
+			return nil, bypass
+		}
+	}
+	return wanted, nil
+}
+
 // Warnings returns what a tool that cannot see the running app is to say of it, besides the error of [App.Check].
 func (a *App) Warnings(class *v1.AppClass) (warnings []string) {
 	if a.Check(class) == nil {
