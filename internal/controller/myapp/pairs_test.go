@@ -79,7 +79,7 @@ func TestAReleaseThatNeverBecomesReadyHarmsNothingAndLeavesNoTrace(t *testing.T)
 	history := f.record()
 	promises := map[string]promise{}
 	for _, app := range apps {
-		promises[app.Name] = promiseOf(history.start.of(app.Name), app.Name, parse[v1.MyAppSpec]("{"+drawn[app.Name].second+"}"))
+		promises[app.Name] = promiseOf(history.start.of(app.Name), parse[v1.MyAppSpec]("{"+drawn[app.Name].second+"}"))
 		f.change(app, drawn[app.Name].second)
 	}
 	for _, app := range apps {
@@ -107,14 +107,13 @@ func TestAReleaseThatNeverBecomesReadyHarmsNothingAndLeavesNoTrace(t *testing.T)
 
 // promise is what the pods of the first spec must keep.
 type promise struct {
-	app    string
 	before state
 	// ports maps the Service's ports that both specs have to the ports of the old pods.
 	ports map[int32]int32
 }
 
-func promiseOf(before state, app string, second v1.MyAppSpec) promise {
-	p := promise{app, before, map[int32]int32{}}
+func promiseOf(before state, second v1.MyAppSpec) promise {
+	p := promise{before, map[int32]int32{}}
 	for _, service := range all[corev1.Service](before, "Service") {
 		for _, backend := range render.Backends(service, &all[corev1.Pod](before, "Pod")[0].Spec) {
 			if second.Port == backend.Port || slices.ContainsFunc(second.Ports, func(port v1.Port) bool { return cmp.Or(port.ServicePort, port.Port) == backend.Port }) {
@@ -126,11 +125,14 @@ func promiseOf(before state, app string, second v1.MyAppSpec) promise {
 }
 
 func (p promise) check(now state) error {
-	// The second spec may ask for fewer pods.
-	old := slices.DeleteFunc(all[corev1.Pod](now, "Pod"), func(pod *corev1.Pod) bool { return p.before["Pod/"+pod.Name] == nil || pod.DeletionTimestamp != nil })
-	if len(old) == 0 {
-		return errors.New("no old pod is left")
+	// A change of replicas adds and removes pods of the old template, and one that it has added may be the one that stays.
+	old := slices.DeleteFunc(all[corev1.Pod](now, "Pod"), func(pod *corev1.Pod) bool {
+		return pod.Spec.Containers[0].Image != "web:1" || pod.DeletionTimestamp != nil
+	})
+	if !slices.ContainsFunc(old, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodRunning }) {
+		return errors.New("no old pod runs")
 	}
+	old = slices.DeleteFunc(old, func(pod *corev1.Pod) bool { return p.before["Pod/"+pod.Name] == nil })
 	for key, was := range p.before {
 		if kind := was.GetKind(); kind != "Pod" && kind != "EndpointSlice" && (now[key] == nil || now[key].GetUID() != was.GetUID()) {
 			return fmt.Errorf("%s was deleted", key)
