@@ -15,8 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/settle-k8s/settle/internal/cli/wait"
 	"github.com/settle-k8s/settle/internal/kube"
-	"github.com/settle-k8s/settle/internal/wait"
 )
 
 func statefulSetOf(name, spec, image string) string {

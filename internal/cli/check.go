@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/settle-k8s/settle/internal/check"
+	"github.com/settle-k8s/settle/internal/cli/check"
 )
 
 type checkOptions struct {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/settle-k8s/settle/internal/dev"
+	"github.com/settle-k8s/settle/internal/cli/dev"
 )
 
 func devCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle-k8s/settle/internal/diff"
-	"github.com/settle-k8s/settle/internal/offline"
+	"github.com/settle-k8s/settle/internal/cli/diff"
+	"github.com/settle-k8s/settle/internal/cli/offline"
 )
 
 type diffOptions struct {

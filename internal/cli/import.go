@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle-k8s/settle/internal/importer"
-	"github.com/settle-k8s/settle/internal/yamltext"
+	"github.com/settle-k8s/settle/internal/cli/importer"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 )
 
 type importOptions struct {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle-k8s/settle/internal/release"
-	"github.com/settle-k8s/settle/internal/yamltext"
+	"github.com/settle-k8s/settle/internal/cli/release"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 )
 
 type releaseOptions struct {

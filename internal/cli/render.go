@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/settle-k8s/settle/internal/cli/offline"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/controller/renderer"
-	"github.com/settle-k8s/settle/internal/offline"
 	"github.com/settle-k8s/settle/internal/terminal"
-	"github.com/settle-k8s/settle/internal/yamltext"
 )
 
 type renderOptions struct {

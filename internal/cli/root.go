@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
+	"github.com/settle-k8s/settle/internal/cli/wait"
 	"github.com/settle-k8s/settle/internal/terminal"
-	"github.com/settle-k8s/settle/internal/wait"
 )
 
 func commands() []*cobra.Command {

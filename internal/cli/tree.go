@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/settle-k8s/settle/internal/tree"
+	"github.com/settle-k8s/settle/internal/cli/tree"
 )
 
 type treeOptions struct {

@@ -16,11 +16,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/cli/offline"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/controller/renderer"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/offline"
-	"github.com/settle-k8s/settle/internal/yamltext"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -16,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/settle-k8s/settle/internal/cli/offline"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/offline"
-	"github.com/settle-k8s/settle/internal/yamltext"
 )
 
 // tester is what testing.T and rapid.T share.

@@ -13,11 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/settle-k8s/settle/internal/cli/wait"
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/terminal"
-	"github.com/settle-k8s/settle/internal/wait"
 )
 
 // Options are the flags of `settle dev`.

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
 
-	"github.com/settle-k8s/settle/internal/reference"
+	"github.com/settle-k8s/settle/internal/cli/reference"
 )
 
 // missingSecrets finds each Secret that the items need and the cluster lacks, with the keys that

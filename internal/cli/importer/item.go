@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/offline"
 )
 
 // item is one object of the input.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/cli/importer"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
-	"github.com/settle-k8s/settle/internal/importer"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/needs"
-	"github.com/settle-k8s/settle/internal/yamltext"
 )
 
 const header = "apiVersion: apps.settle.dev/v1\nkind: MyApp\nmetadata: {name: %s}\nspec:\n  image: web:1\n"

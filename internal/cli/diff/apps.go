@@ -16,10 +16,10 @@ import (
 
 	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
-	"github.com/settle-k8s/settle/internal/offline"
 )
 
 // appComparison compares the children of one app. Several run at once, so each has a report of its own.

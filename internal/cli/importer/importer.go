@@ -15,8 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/offline"
 )
 
 // Result is what replaces the input.

@@ -14,10 +14,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
-	"github.com/settle-k8s/settle/internal/offline"
 )
 
 func hasConsent(a *render.App, child *unstructured.Unstructured) bool {

@@ -14,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/settle-k8s/settle/internal/cli/wait"
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/wait"
 	"github.com/settle-k8s/settle/internal/webhook/local"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/settle-k8s/settle/internal/cli/tree"
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/terminal"
-	"github.com/settle-k8s/settle/internal/tree"
 )
 
 // stallLimit is how long a generation may be stalled before waiting is given up. A controller needs a

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/settle-k8s/settle/internal/yamltext"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 )
 
 func TestWhatJoinsAnAppAndWhatIsSaid(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/settle-k8s/settle"
-	"github.com/settle-k8s/settle/internal/yamltext"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 )
 
 // isRecord reports an annotation that Settle writes for its own use.

@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/settle-k8s/settle/internal/cli/reference"
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
-	"github.com/settle-k8s/settle/internal/reference"
 )
 
 // maxDepth bounds chains of references, which can run through a whole cluster.

@@ -12,7 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle-k8s/settle/internal/yamltext"
+	"github.com/settle-k8s/settle/internal/cli/yamltext"
 )
 
 // mark is the first line of a file that we wrote. It holds the file's name, so

@@ -18,9 +18,9 @@ import (
 
 	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
-	"github.com/settle-k8s/settle/internal/offline"
 )
 
 var (

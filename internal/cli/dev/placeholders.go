@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/offline"
 )
 
 // placeholderLabel marks an object that dev made up.
