@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,18 +21,30 @@ func TestImportsPointOneWay(t *testing.T) {
 	// For packages that match a key, the packages of this module that they may import.
 	allowed := map[string]string{
 		`^/$`:                    `^/internal/engine/`,
-		`^/internal/engine/`:     `^$`,
+		`^/internal/engine/`:     `^/internal/engine/`,
 		`^/api/`:                 `^$`,
 		`^/client/`:              `^/(api|client)/`,
 		`^/settletest/`:          `^/internal/(backup|controlplane|manifest|shake)/$`,
 		`^/internal/controller/`: `^/$|^/(api|client|internal/controller|internal/cfp)/`,
 		`^/internal/`:            `^/$|^/(api|client|config|internal|settletest)/`,
 	}
+	// Each of the engine's packages may import only those before it.
+	engine := []string{"ssa", "ready", "queue", "lease", "compact", "status", "watch", "view", "children", "external"}
+	rank := func(path string) int {
+		name, inEngine := strings.CutPrefix(strings.TrimSuffix(path, "/"), "/internal/engine/")
+		if inEngine && !slices.Contains(engine, name) {
+			t.Fatalf("%s has no place in the order of the engine's packages", path)
+		}
+		return slices.Index(engine, name)
+	}
 	for line := range strings.Lines(string(out)) {
 		packages := strings.Fields(line)
 		from := strings.TrimPrefix(packages[0], module)
 		for _, imported := range packages[1:] {
 			to, ours := strings.CutPrefix(imported, module)
+			if ours && rank(from) >= 0 && rank(to) > rank(from) {
+				t.Errorf("%s must not import %s, which comes after it", from, to)
+			}
 			for pattern, may := range allowed {
 				if ours && regexp.MustCompile(pattern).MatchString(from) && !regexp.MustCompile(may).MatchString(to) {
 					t.Errorf("%s must not import %s", from, to)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -15,6 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/settle-k8s/settle/internal/engine/queue"
+	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
 // Options tunes a controller. The zero value works. What is not here, such as
@@ -53,7 +55,7 @@ type Builder[T client.Object] struct {
 	parent         T
 	options        Options
 	owned, retired []client.Object
-	sources        []func(*engine) source.Source
+	sources        []func(*watch.Watcher) source.Source
 	conditions     []string
 	finalizer      string
 	finalize       Func[T]
@@ -83,8 +85,8 @@ func (b *Builder[T]) Retired(kinds ...client.Object) *Builder[T] {
 // Watches is controller-runtime's Watches. Children, and objects read with
 // [Get], do not need it. A panic in the handler or a predicate is logged, and drops that event.
 func (b *Builder[T]) Watches(obj client.Object, h handler.EventHandler, filters ...predicate.Predicate) *Builder[T] {
-	b.sources = append(b.sources, func(e *engine) source.Source {
-		return source.Kind(b.mgr.GetCache(), obj, handler.EventHandler(guardedHandler{e, predicate.And(filters...), h}))
+	b.sources = append(b.sources, func(w *watch.Watcher) source.Source {
+		return source.Kind(b.mgr.GetCache(), obj, w.Guarded(predicate.And(filters...), h))
 	})
 	return b
 }
@@ -92,7 +94,7 @@ func (b *Builder[T]) Watches(obj client.Object, h handler.EventHandler, filters 
 // WatchesRawSource starts passes from any source, such as a channel. The source
 // runs on goroutines of its own, where the library cannot catch a panic.
 func (b *Builder[T]) WatchesRawSource(s source.Source) *Builder[T] {
-	b.sources = append(b.sources, func(*engine) source.Source { return s })
+	b.sources = append(b.sources, func(*watch.Watcher) source.Source { return s })
 	return b
 }
 
@@ -124,42 +126,36 @@ func (b *Builder[T]) WithOptions(o Options) *Builder[T] {
 
 // Run adds the controller to the manager, with fn as its pass. It does not block.
 func (b *Builder[T]) Run(fn Func[T]) error {
-	e, err := newEngine(b.mgr, b.parent, b.owned, b.retired)
+	e, err := newEngine(b.mgr, b.parent, b.options, b.owned, b.retired)
 	if err != nil {
 		return err
 	}
-	o, inherited := b.options, b.mgr.GetControllerOptions()
-	e.name = cmp.Or(o.Name, strings.ToLower(e.parent.gvk.Kind))
-	e.minBackoff, e.maxBackoff = cmp.Or(o.MinBackoff, 50*time.Millisecond), cmp.Or(o.MaxBackoff, 5*time.Minute)
-	e.interval = o.Interval
-	if len(b.externals) > 0 {
+	o, inherited, name := b.options, b.mgr.GetControllerOptions(), e.name()
+	if e.conditions = b.conditions; len(b.externals) > 0 {
 		e.interval = cmp.Or(o.Interval, defaultDriftInterval)
 	}
-	e.conditions = append([]string{conditionReady, conditionReconciling, conditionStalled, conditionPaused}, b.conditions...)
-	e.recorder = b.mgr.GetEventRecorder(e.name)
-	e.log = b.mgr.GetLogger().WithValues("controller", e.name)
-
 	r := &reconciler[T]{engine: e, run: fn, finalizer: cmp.Or(b.finalizer, e.defaultFinalizer())}
 	if r.finalize, err = b.finalization(e); err != nil {
 		return err
 	}
-	c, err := controller.New(e.name, b.mgr, controller.Options{
+	c, err := controller.New(name, b.mgr, controller.Options{
 		Reconciler:              r,
-		MaxConcurrentReconciles: cmp.Or(o.Workers, inherited.GroupKindConcurrency[e.parent.gvk.GroupKind().String()], inherited.MaxConcurrentReconciles, 16),
+		MaxConcurrentReconciles: cmp.Or(o.Workers, inherited.GroupKindConcurrency[e.store.Controller.ParentKind.String()], inherited.MaxConcurrentReconciles, 16),
 		ReconciliationTimeout:   cmp.Or(o.Timeout, inherited.ReconciliationTimeout, 2*time.Minute),
-		NewQueue:                newQueue,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](e.minBackoff, e.maxBackoff),
+		NewQueue:                queue.New,
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](e.refusals.Min, e.refusals.Max),
 	})
 	if err != nil {
-		return fmt.Errorf("adding the %s controller: %w", e.name, err)
+		return fmt.Errorf("adding the %s controller: %w", name, err)
 	}
-	sources := []source.Source{ownSource{e}}
+	e.watcher.OnStop = e.states.ForgetAll
+	sources := []source.Source{e.watcher}
 	for _, newSource := range b.sources {
-		sources = append(sources, newSource(e))
+		sources = append(sources, newSource(e.watcher))
 	}
 	for _, s := range sources {
 		if err := c.Watch(s); err != nil {
-			return fmt.Errorf("adding a watch to the %s controller: %w", e.name, err)
+			return fmt.Errorf("adding a watch to the %s controller: %w", name, err)
 		}
 	}
 	return nil

@@ -26,32 +26,26 @@
 // docs/library.md lists the guarantees, each with its test.
 package settle
 
-import "github.com/settle-k8s/settle/internal/engine/ssa"
+import (
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/watch"
+)
 
 // Labels and annotations that people and tools may rely on.
 const (
-	// ControllerLabel is on every child, and holds the controller's name.
+	// ControllerLabel, settle.dev/controller, is on every child, and holds the controller's name.
 	// Put it in a pod template too if the pods must pass [CacheOptions].
-	ControllerLabel = "settle.dev/controller"
+	ControllerLabel = ssa.ControllerLabel
 
-	// OwnerAnnotation names a child's parent and the child itself; see
+	// OwnerAnnotation, settle.dev/owner, names a child's parent and the child itself; see
 	// [Consent]. An object with no controller is adopted only if it has this.
-	OwnerAnnotation = "settle.dev/owner"
+	OwnerAnnotation = ssa.OwnerAnnotation
 
-	// KeepAnnotation, set to "true" on a child, stops it from being pruned. On a
-	// parent, it leaves the [External] resources in place when the parent is deleted.
-	KeepAnnotation = "settle.dev/keep"
+	// KeepAnnotation is settle.dev/keep. Set to "true" on a child, it stops it from being pruned.
+	// On a parent, it leaves the [External] resources in place when the parent is deleted.
+	KeepAnnotation = ssa.KeepAnnotation
 
-	// AllowNamespacesAnnotation lists, with commas, the other namespaces whose
-	// objects may refer to this one through [GetShared]. "*" is all.
-	AllowNamespacesAnnotation = "settle.dev/allow-namespaces"
-)
-
-const (
-	// namespaceAnnotation holds the namespace that a child was made in, which tells it from a copy in another.
-	namespaceAnnotation = "settle.dev/namespace"
-
-	hashAnnotation = ssa.HashAnnotation
-	ignoreLabel    = "reconciler"
-	ignoreValue    = "ignore"
+	// AllowNamespacesAnnotation, settle.dev/allow-namespaces, lists with commas the other
+	// namespaces whose objects may refer to this one through [GetShared]. "*" is all.
+	AllowNamespacesAnnotation = watch.AllowNamespacesAnnotation
 )

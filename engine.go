@@ -1,90 +1,112 @@
 package settle
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/metadata"
-	"k8s.io/client-go/tools/events"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle-k8s/settle/internal/engine/children"
+	"github.com/settle-k8s/settle/internal/engine/queue"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/status"
+	"github.com/settle-k8s/settle/internal/engine/view"
+	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
-// engine is the part of a controller that does not depend on the parent's Go type.
+// engine joins the packages below internal/engine into one controller. It does not depend on the parent's Go type.
 type engine struct {
-	name       string
 	interval   time.Duration
-	conditions []string // the types that this controller owns
+	conditions []string // the types that the controller has declared
 
-	minBackoff, maxBackoff time.Duration
+	watcher    *watch.Watcher
+	references *watch.References
+	holds      watch.Holds
+	store      *view.Store
+	children   children.Config
+	status     status.Fields
+	states     status.Tracker
+	refusals   queue.Backoff
 
-	mgr       manager.Manager
-	client    client.Client // writes
-	live      client.Reader // reads that bypass the cache
-	metadata  metadata.Interface
-	discovery *discovery.DiscoveryClient
-	recorder  events.EventRecorder
-	log       logr.Logger
-
-	parent     *kind
-	status     statusFields
-	owned      map[schema.GroupKind]*kind
-	references references
-	holds      []*hold
 	// parentObservers see each event of the parent's kind before it starts a pass.
-	parentObservers []func(change)
-
-	// Set by Start, before any event or pass.
-	lifetime context.Context
-	queue    priorityqueue.PriorityQueue[reconcile.Request]
-
-	mu       sync.Mutex
-	memories map[types.NamespacedName]*memory
+	parentObservers []watch.Handler
 }
 
-func newEngine(mgr manager.Manager, parent client.Object, owned, retired []client.Object) (*engine, error) {
+func newEngine(mgr manager.Manager, parent client.Object, o Options, owned, retired []client.Object) (*engine, error) {
+	fields, err := status.FindFields(parent)
+	if err != nil {
+		return nil, err
+	}
+	kind, err := watch.NewKind(mgr.GetScheme(), parent)
+	if err != nil {
+		return nil, err
+	}
+	name := cmp.Or(o.Name, strings.ToLower(kind.GVK.Kind))
+	w, err := watch.New(mgr, mgr.GetLogger().WithValues("controller", name), kind)
+	if err != nil {
+		return nil, err
+	}
+	store := &view.Store{
+		Controller: ssa.Controller{Name: name, ParentKind: kind.GVK.GroupKind()},
+		Watcher:    w, Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: mgr.GetAPIReader(),
+	}
+	recorder := mgr.GetEventRecorder(name)
+	program, _, _ := strings.Cut(cmp.Or(mgr.GetConfig().UserAgent, rest.DefaultKubernetesUserAgent()), "/")
 	e := &engine{
-		mgr: mgr, client: mgr.GetClient(), live: mgr.GetAPIReader(),
-		owned:    map[schema.GroupKind]*kind{},
-		memories: map[types.NamespacedName]*memory{},
+		interval: o.Interval, watcher: w, references: watch.NewReferences(w), holds: watch.Holds{Watcher: w}, store: store, status: fields,
+		children: children.Config{Store: store, Retired: sets.New[*watch.Kind](), Program: program, Status: fields, Recorder: recorder},
+		states:   status.Tracker{Controller: name, Recorder: recorder},
+		refusals: queue.Backoff{Min: cmp.Or(o.MinBackoff, 50*time.Millisecond), Max: cmp.Or(o.MaxBackoff, 5*time.Minute)},
 	}
-	var err error
-	if e.status, err = findStatusFields(parent); err != nil {
-		return nil, err
-	}
-	if e.parent, err = newKind(mgr.GetScheme(), parent); err != nil {
-		return nil, err
-	}
-	e.parent.handler = e.parentEvents()
+	kind.OnEvent = e.onParentEvent
 	for i, obj := range slices.Concat(owned, retired) {
-		k, err := newKind(mgr.GetScheme(), obj)
+		k, err := watch.NewKind(mgr.GetScheme(), obj)
 		if err != nil {
 			return nil, err
 		}
-		k.retired, k.handler = i >= len(owned), e.childEvents(k)
-		if e.owned[k.gvk.GroupKind()] != nil {
-			return nil, fmt.Errorf("%s is declared twice in Owns and Retired: declare it once", k.gvk.GroupKind())
+		if w.Children[k.GVK.GroupKind()] != nil {
+			return nil, fmt.Errorf("%s is declared twice in Owns and Retired: declare it once", k.GVK.GroupKind())
 		}
-		e.owned[k.gvk.GroupKind()] = k
-	}
-	if e.metadata, err = metadata.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
-		return nil, fmt.Errorf("making a metadata client: %w", err)
-	}
-	if e.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
-		return nil, fmt.Errorf("making a discovery client: %w", err)
+		if k.OnEvent, w.Children[k.GVK.GroupKind()] = store.ChildHandler(k), k; i >= len(owned) {
+			e.children.Retired.Insert(k)
+		}
 	}
 	return e, nil
 }
 
-func (e *engine) enqueue(parent types.NamespacedName, priority int, after time.Duration) {
-	e.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: after}, reconcile.Request{NamespacedName: parent})
+func (e *engine) name() string { return e.store.Controller.Name }
+
+func (e *engine) onParentEvent(event watch.Event) {
+	key, own := client.ObjectKeyFromObject(event.Object()), e.store.OnParentEvent(event)
+	if event.After != nil && event.Priority == 0 && (event.Before == nil || event.Before.GetGeneration() != event.After.GetGeneration()) {
+		e.states.SpecChanged(key)
+	}
+	for _, observe := range e.parentObservers {
+		observe(event)
+	}
+	// A status write starts no pass, unless it has removed our conditions.
+	if own || event.StatusOnly() && meta.FindStatusCondition(*e.status.Conditions(event.After), status.ConditionReady) != nil {
+		return
+	}
+	e.watcher.Enqueue(key, event.Priority, 0)
 }
+
+// forget drops what is known of a parent that does not exist.
+func (e *engine) forget(key types.NamespacedName) {
+	e.store.Forget(key)
+	e.holds.Forget(key)
+	e.states.Forget(key)
+	e.refusals.Forget(key)
+}
+
+// driftDelay is between 90% and 100% of the interval, so that objects that were made together are not all checked at once.
+func (e *engine) driftDelay() time.Duration { return wait.Jitter(e.interval*9/10, 1.0/9) }

@@ -14,7 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/settle-k8s/settle/internal/engine/external"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/status"
 )
 
 // The conditions that say which call failed. They are present only while true.
@@ -30,6 +32,20 @@ const (
 	// deletionPoll is how often a resource that takes a while to go is looked at.
 	deletionPoll = 2 * time.Second
 )
+
+// Service paces the calls that [External] resources make to one outside service.
+// The zero value works.
+//
+// If a call's error has a method "RetryAfter() time.Duration" that returns more
+// than zero, no call at all is made for that long, and the objects wait.
+type Service struct {
+	// Rate is the most calls a second, with bursts of as many. Default: 50.
+	Rate float64
+	// Timeout ends the context of each call. Default: 10 seconds.
+	Timeout time.Duration
+
+	pacer external.Pacer
+}
 
 // External is a resource outside the cluster, of Go type R, that each object of
 // kind T stands for. Give it to [Builder.Manages], and call [External.Sync] in the pass.
@@ -67,7 +83,7 @@ type External[T client.Object, R any] struct {
 	// Keep, if set, can leave a resource in place when its object is deleted.
 	Keep func(ctx context.Context, have R) (bool, error)
 
-	// Owned, if set, reports whether the object's status shows that it has held the
+	// Owned, if set, reports whether the object's status shows that it has had the
 	// resource. That counts as a claim, and beats an annotation, which anyone can write.
 	// It lets this controller take over from one that made no claims. Such a resource
 	// counts as made by the object, unless the object's claim says that it was adopted.
@@ -77,7 +93,7 @@ type External[T client.Object, R any] struct {
 	// A resource that an object has adopted is then deleted with it too.
 	Exclusive bool
 
-	claims claims[T]
+	claims external.Claims[T]
 }
 
 // manageable is an [External] of any resource type.
@@ -97,13 +113,14 @@ func (x *External[T, R]) attach(e *engine) error {
 	switch {
 	case x.ID == nil || x.Observe == nil || x.Same == nil || x.Create == nil || x.Update == nil || x.Delete == nil:
 		return fmt.Errorf("the External %q needs ID, Observe, Same, Create, Update and Delete", x.Name)
-	case len(validation.IsQualifiedName(claimPrefix+x.Name)) > 0:
+	case len(validation.IsQualifiedName(external.AnnotationPrefix+x.Name)) > 0:
 		return fmt.Errorf("the External's Name is %q: make it a lower-case word, such as bucket", x.Name)
-	case x.claims.engine != nil:
+	case x.claims.Watcher != nil:
 		return fmt.Errorf("the External %q is managed twice: make one for each controller", x.Name)
 	}
 	x.Service = cmp.Or(x.Service, &Service{})
-	x.claims.attach(e, claimPrefix+x.Name, x.ID, x.Owned)
+	x.claims = external.Claims[T]{Watcher: e.watcher, Annotation: external.AnnotationPrefix + x.Name, ID: x.ID, Owned: x.Owned}
+	e.parentObservers = append(e.parentObservers, x.claims.OnEvent)
 	return nil
 }
 
@@ -115,12 +132,12 @@ func (x *External[T, R]) attach(e *engine) error {
 // on, but not deleted. Otherwise it may be anyone's, so Sync stalls and names the
 // annotation that would take it over.
 func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) {
-	if x.claims.engine != p.engine {
+	if x.claims.Watcher != p.engine.watcher {
 		panic(fmt.Sprintf("settle: the External %q is not declared: add it to Manages", x.Name))
 	}
-	obj := p.stored.(T)
+	obj := p.view.Parent.(T)
 	id := x.ID(obj)
-	held, err := x.claims.holds(obj)
+	claimed, err := x.claims.Has(obj)
 	if err != nil {
 		return nil, err
 	}
@@ -128,27 +145,27 @@ func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) 
 	if err != nil {
 		return nil, err
 	}
-	if have != nil && !held && !x.Same(*have, want) {
-		p.RequeueAfter(p.driftDelay()) // No watch tells when it goes.
-		return nil, Stalled(reasonNotOwned, "%s %s already exists with other content: use another name, or take it over with the annotation %s=%q, after which it is deleted with this %s",
-			x.Name, id, x.claims.annotation, x.claims.value(obj, claimHolds), p.parent.gvk.Kind)
+	if have != nil && !claimed && !x.Same(*have, want) {
+		p.RequeueAfter(p.engine.driftDelay()) // No watch reports its deletion.
+		return nil, Stalled(status.ReasonNotOwned, "%s %s already exists with other content: use another name, or take it over with the annotation %s=%q, after which it is deleted with this %s",
+			x.Name, id, x.claims.Annotation, x.claims.Value(obj, external.Holds), p.engine.watcher.Parent.GVK.Kind)
 	}
-	verb := claimHolds
-	if have != nil && !x.Exclusive && (!held || x.claims.says(obj, claimAdopted)) {
-		verb = claimAdopted
+	verb := external.Holds
+	if have != nil && !x.Exclusive && (!claimed || x.claims.Says(obj, external.Adopted)) {
+		verb = external.Adopted
 	}
-	if err := x.claims.take(ctx, p, verb); err != nil {
+	if err := x.claims.Take(ctx, p.view, verb); err != nil {
 		return nil, err
 	}
 	if have != nil && x.Same(*have, want) {
-		if !held {
+		if !claimed {
 			x.changed(ctx, p, "Adopted", id)
 		}
 		return have, nil
 	}
 
 	// A stale cache must not bring back the resource of an object that has gone.
-	if err := p.checkParent(ctx); err != nil {
+	if err := p.view.CheckParent(ctx); err != nil {
 		return nil, err
 	}
 	failure, doing, done, write := conditionCreateFailed, "creating", "Created", x.Create
@@ -161,9 +178,9 @@ func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) 
 		now, err = write(ctx, want)
 		return err
 	}); err != nil {
-		p.RequeueAfter(p.driftDelay()) // No watch tells when the cause of a refusal has gone.
+		p.RequeueAfter(p.engine.driftDelay()) // No watch reports when the cause of a refusal has gone.
 		if have == nil && definitelyRefused(err) {
-			err = errors.Join(err, x.claims.withdraw(ctx, p))
+			err = errors.Join(err, x.claims.Withdraw(ctx, p.view))
 		}
 		return have, err
 	}
@@ -174,19 +191,19 @@ func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) 
 // definitelyRefused reports whether an error of Create proves that it has made nothing.
 // Errors from the API server count too, for resources that are Kubernetes objects.
 func definitelyRefused(err error) bool {
-	o := outcomeOf(err)
-	return o != nil && o.stalled || ssa.Refused(err) || apierrors.IsAlreadyExists(err)
+	o := status.OutcomeOf(err)
+	return o != nil && o.Stalled || ssa.Refused(err) || apierrors.IsAlreadyExists(err)
 }
 
 func (x *External[T, R]) finalize(ctx context.Context, p *Pass, obj T) error {
-	if x.Owned == nil && obj.GetAnnotations()[x.claims.annotation] == "" {
+	if x.Owned == nil && obj.GetAnnotations()[x.claims.Annotation] == "" {
 		return nil // It has claimed nothing, so it can go even if ID panics over it.
 	}
 	id := x.ID(obj)
-	if held, _ := x.claims.holds(obj); !held {
+	if claimed, _ := x.claims.Has(obj); !claimed {
 		return nil // It wrote nothing, or the resource is another object's.
 	}
-	if obj.GetAnnotations()[KeepAnnotation] == "true" || !x.Exclusive && x.claims.says(obj, claimAdopted) {
+	if obj.GetAnnotations()[KeepAnnotation] == "true" || !x.Exclusive && x.claims.Says(obj, external.Adopted) {
 		x.changed(ctx, p, "Kept", id)
 		return nil
 	}
@@ -215,7 +232,7 @@ func (x *External[T, R]) finalize(ctx context.Context, p *Pass, obj T) error {
 		return err
 	} else if have != nil {
 		p.RequeueAfter(deletionPoll)
-		return Waiting(reasonDeleting, "waiting for %s %s to go", x.Name, id)
+		return Waiting(status.ReasonDeleting, "waiting for %s %s to go", x.Name, id)
 	}
 	x.changed(ctx, p, "Deleted", id)
 	return nil
@@ -231,20 +248,18 @@ func (x *External[T, R]) observe(ctx context.Context, p *Pass, id string) (have 
 
 // call runs one of the author's functions, and sets the condition if that fails.
 func (x *External[T, R]) call(ctx context.Context, p *Pass, condition, doing, id string, fn func(context.Context) error) error {
-	err := x.Service.call(ctx, fn)
+	err := x.Service.pacer.Call(ctx, cmp.Or(x.Service.Rate, 50), cmp.Or(x.Service.Timeout, 10*time.Second), fn)
 	if err == nil || errors.Is(ctx.Err(), context.Canceled) {
 		return err
 	}
-	externalFailures.WithLabelValues(p.name, x.Name, condition).Inc()
+	external.Failures.WithLabelValues(p.engine.name(), x.Name, condition).Inc()
 	err = fmt.Errorf("%s %s %s: %w", doing, x.Name, id, err)
-	p.SetCondition(condition, metav1.ConditionTrue, verdictOf(err).reason, err.Error())
+	p.SetCondition(condition, metav1.ConditionTrue, status.VerdictOf(err).Reason, err.Error())
 	return err
 }
 
 func (x *External[T, R]) changed(ctx context.Context, p *Pass, reason, id string) {
-	externalChanges.WithLabelValues(p.name, x.Name, strings.ToLower(reason)).Inc()
+	external.Changes.WithLabelValues(p.engine.name(), x.Name, strings.ToLower(reason)).Inc()
 	log.FromContext(ctx).Info(reason+" an external resource", "resource", x.Name, "id", id)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.changes = append(p.changes, childChange{reason, x.Name + " " + id})
+	p.journal.Changed(reason, x.Name+" "+id)
 }

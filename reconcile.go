@@ -7,11 +7,27 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle-k8s/settle/internal/engine/children"
+	"github.com/settle-k8s/settle/internal/engine/queue"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/status"
+	"github.com/settle-k8s/settle/internal/engine/watch"
 )
+
+// An object with this label and value is paused.
+const (
+	ignoreLabel = "reconciler"
+	ignoreValue = "ignore"
+)
+
+var paused = status.Verdict{State: status.StatePaused, Reason: status.ReasonPaused, Message: "not reconciled while it has the label " + ignoreLabel + "=" + ignoreValue}
 
 // reconciler runs the passes of one controller.
 type reconciler[T client.Object] struct {
@@ -29,21 +45,22 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 	return result, err
 }
 
+// reconcile is one pass, from the read of the parent to the time of the next one.
 func (r *reconciler[T]) reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	p := &Pass{engine: r.engine, key: req.NamespacedName}
-	r.remember(p.key, func(m *memory) { p.memory = m })
-	defer p.finish()
+	p := &Pass{engine: r.engine, reads: r.references.Begin(req.NamespacedName)}
+	defer p.reads.End()
+	p.view = r.store.Open(req.NamespacedName, &p.journal)
+	defer p.view.Close()
+	p.children = children.NewSet(&r.children, p.view, p.reads, &p.journal)
 
-	if err := p.readParent(ctx); err != nil {
-		if client.IgnoreNotFound(err) == nil {
-			r.forget(p.key)
-			return reconcile.Result{}, nil
-		}
-		return reconcile.Result{}, fmt.Errorf("reading the %s: %w", r.parent.gvk.Kind, err)
+	if err := p.view.ReadParent(ctx); apierrors.IsNotFound(err) {
+		r.forget(req.NamespacedName)
+		return reconcile.Result{}, nil
+	} else if err != nil {
+		return reconcile.Result{}, fmt.Errorf("reading the %s: %w", r.watcher.Parent.GVK.Kind, err)
 	}
 
-	obj := clone(p.stored).(T)
-	p.generation = obj.GetGeneration()
+	obj := p.view.Begin().(T)
 	var err error
 	switch {
 	case obj.GetDeletionTimestamp() != nil:
@@ -51,40 +68,39 @@ func (r *reconciler[T]) reconcile(ctx context.Context, req reconcile.Request) (r
 			return reconcile.Result{}, nil
 		}
 		if r.finalize != nil {
-			err = guard(ctx, func() error { return r.finalize(ctx, p, obj) })
+			err = status.Guard(log.FromContext(ctx), func() error { return r.finalize(ctx, p, obj) })
 		}
-		if err == nil && p.reported == nil {
-			p.recordChanges()
-			return reconcile.Result{}, ignoreGone(p.patchParent(ctx, r.removeFinalizers))
+		if err == nil && p.journal.Reported == nil {
+			p.journal.SendEvents(r.states.Recorder, p.view.Parent)
+			return reconcile.Result{}, ignoreGone(p.view.PatchParent(ctx, r.removeFinalizers))
 		}
 	case obj.GetLabels()[ignoreLabel] == ignoreValue:
-		return reconcile.Result{}, p.writeStatus(ctx, obj, paused)
+		return reconcile.Result{}, r.writeStatus(ctx, p, obj, paused)
 	default:
-		obj, err = r.pass(ctx, p)
+		obj, err = r.runAndPrune(ctx, p)
 	}
-	return p.conclude(ctx, obj, err)
+	return r.conclude(ctx, p, obj, err)
 }
 
-// pass runs the controller's function on a living object, and prunes after it.
-func (r *reconciler[T]) pass(ctx context.Context, p *Pass) (T, error) {
+// runAndPrune runs the controller's function on an object that is not being deleted, and prunes after it.
+func (r *reconciler[T]) runAndPrune(ctx context.Context, p *Pass) (T, error) {
 	if err := r.updateFinalizers(ctx, p); err != nil {
-		return clone(p.stored).(T), err
+		return watch.Clone(p.view.Parent).(T), err
 	}
-	obj := clone(p.stored).(T)
+	obj := p.view.Begin().(T)
 	if obj.GetDeletionTimestamp() != nil {
-		return obj, errParentGone
+		return obj, status.ErrParentGone
 	}
-	p.generation = obj.GetGeneration()
-	if err := guard(ctx, func() error { return r.run(ctx, p, obj) }); err != nil {
+	if err := status.Guard(log.FromContext(ctx), func() error { return r.run(ctx, p, obj) }); err != nil {
 		return obj, err
 	}
-	return obj, p.prune(ctx)
+	return obj, p.children.Prune(ctx)
 }
 
-// conclude stores the status and decides when the next pass runs.
-func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reconcile.Result, error) {
-	p.recordChanges()
-	if errors.Is(err, errParentGone) || errors.Is(ctx.Err(), context.Canceled) {
+// conclude sends the events, stores the status and decides when the next pass runs.
+func (e *engine) conclude(ctx context.Context, p *Pass, obj client.Object, err error) (reconcile.Result, error) {
+	p.journal.SendEvents(e.states.Recorder, p.view.Parent)
+	if errors.Is(err, status.ErrParentGone) || errors.Is(ctx.Err(), context.Canceled) {
 		// When the manager stops, the lease may be gone: the next leader writes the status.
 		return reconcile.Result{}, nil
 	}
@@ -94,13 +110,13 @@ func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reco
 		defer cancel()
 	}
 	if err == nil {
-		err = p.reported
+		err = p.journal.Reported
 	}
 	if err == nil {
-		err = p.sumUp(ctx, p.applied...)
+		err = p.children.AllReady(ctx)
 	}
-	statusErr := p.writeStatus(ctx, obj, verdictOf(err))
-	o := outcomeOf(err)
+	statusErr := e.writeStatus(ctx, p, obj, status.VerdictOf(err))
+	o := status.OutcomeOf(err)
 	if err != nil && o == nil {
 		return reconcile.Result{}, errors.Join(err, statusErr)
 	}
@@ -108,24 +124,45 @@ func (p *Pass) conclude(ctx context.Context, obj client.Object, err error) (reco
 		return reconcile.Result{}, statusErr
 	}
 
-	result := reconcile.Result{RequeueAfter: sooner(p.requeue, p.refusalDelay()), Priority: new(0)}
+	afterRefusal := e.refusals.Next(p.view.Key, p.view.Generation, p.journal.Refused)
+	result := reconcile.Result{RequeueAfter: queue.Sooner(p.journal.Requeue, afterRefusal), Priority: new(0)}
 	if o != nil {
-		result.RequeueAfter = sooner(result.RequeueAfter, o.retry)
+		result.RequeueAfter = queue.Sooner(result.RequeueAfter, o.Retry)
 	}
-	if p.interval > 0 && (o == nil || !o.stalled) {
-		timer := p.driftDelay()
-		if sooner(result.RequeueAfter, timer) == timer {
+	if e.interval > 0 && (o == nil || !o.Stalled) {
+		timer := e.driftDelay()
+		if queue.Sooner(result.RequeueAfter, timer) == timer {
 			result = reconcile.Result{RequeueAfter: timer, Priority: new(handler.LowPriority)}
 		}
 	}
 	return result, nil
 }
 
-// driftDelay is between 90% and 100% of the interval, so that objects made together drift apart.
-func (e *engine) driftDelay() time.Duration { return wait.Jitter(e.interval*9/10, 1.0/9) }
+// writeStatus stores obj's status, with the conditions of the verdict, if that differs from what is stored.
+// If the API server refuses that status, the library's conditions are stored alone, so that the object says what is wrong.
+func (e *engine) writeStatus(ctx context.Context, p *Pass, obj client.Object, v status.Verdict) error {
+	before := p.view.Parent
+	write := func(base client.Object, conditions []metav1.Condition) error {
+		change := status.Change{Before: base, After: obj, Verdict: v, Declared: e.conditions, Conditions: conditions}
+		return p.view.PatchStatus(ctx, func(target client.Object) { e.status.Merge(target, change) })
+	}
+	err := write(before, p.journal.Conditions)
+	if ssa.Invalid(err) {
+		stall := p.journal.Refuse(status.ReasonInvalidStatus, "the API server refuses the status that the controller has set: %s", ssa.Describe(err))
+		if v.State != status.StateStalled { // A stall is more likely to name the field of the spec that is at fault.
+			v = status.VerdictOf(stall)
+		}
+		err = write(obj, nil)
+	}
+	if err != nil {
+		return ignoreGone(fmt.Errorf("writing the status: %w", err))
+	}
+	e.states.Announce(ctx, p.view.Parent, *e.status.Conditions(before), v)
+	return nil
+}
 
 func ignoreGone(err error) error {
-	if errors.Is(err, errParentGone) {
+	if errors.Is(err, status.ErrParentGone) {
 		return nil
 	}
 	return err

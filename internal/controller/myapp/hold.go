@@ -2,14 +2,12 @@ package myapp
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
@@ -117,9 +115,5 @@ func (r *run) holdUnrecorded(ctx context.Context, next *rendered, stop bool) err
 	if autoscaler, err := settle.Child[autoscalingv2.HorizontalPodAutoscaler](ctx, r.pass, r.app.Name); err != nil || autoscaler != nil && !stop && *r.live.Spec.Replicas > 0 {
 		return err
 	}
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"replicas":%d}}`, r.live.UID, *want)
-	if err := r.client.Patch(ctx, r.live, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(render.Controller)); err != nil {
-		return fmt.Errorf("scaling Deployment %s: %w", r.live.Name, err)
-	}
-	return nil
+	return settle.Patch(ctx, r.pass, r.live, func(d *appsv1.Deployment) { d.Spec.Replicas = want })
 }

@@ -3,7 +3,6 @@ package myapp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -187,11 +186,11 @@ func (m *migration) judge(ctx context.Context, job *batchv1.Job, stuck *problem)
 	}
 	if stuck.hopeless && job.Annotations[abandonedAnnotation] == "" {
 		// The app is down until the Job has ended, and a deadline in the past ends it.
-		before := job.DeepCopy()
-		metav1.SetMetaDataAnnotation(&job.ObjectMeta, abandonedAnnotation, stuck.message)
-		job.Spec.ActiveDeadlineSeconds = new(int64(1))
-		if err := m.client.Patch(ctx, job, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), client.FieldOwner(render.Controller)); err != nil {
-			return fmt.Errorf("ending Job %s, which cannot start: %w", job.Name, err)
+		if err := settle.Patch(ctx, m.pass, job, func(job *batchv1.Job) {
+			metav1.SetMetaDataAnnotation(&job.ObjectMeta, abandonedAnnotation, stuck.message)
+			job.Spec.ActiveDeadlineSeconds = new(int64(1))
+		}); err != nil {
+			return err
 		}
 	}
 	return stuck.because("the migration cannot start: ")

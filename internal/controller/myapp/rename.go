@@ -10,7 +10,6 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -70,9 +69,9 @@ func (r *run) renamePorts(ctx context.Context, children *render.Children) (pendi
 				return nil, fmt.Errorf("deleting EndpointSlice %s: %w", slice.Name, err)
 			}
 		}
-		return nil, r.markRenaming(ctx, live, "null")
+		return nil, r.markRenaming(ctx, live, false)
 	}
-	if err := r.markRenaming(ctx, live, `"true"`); err != nil {
+	if err := r.markRenaming(ctx, live, true); err != nil {
 		return nil, err
 	}
 	for _, original := range originals {
@@ -117,16 +116,13 @@ func haveFollowed(originals []discoveryv1.EndpointSlice, service *corev1.Service
 	})
 }
 
-// markRenaming sets the annotation to a JSON value.
-func (r *run) markRenaming(ctx context.Context, live *corev1.Service, value string) error {
-	if (live.Annotations[renamingAnnotation] == "") == (value == "null") {
-		return nil
-	}
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, renamingAnnotation, value)
-	if err := r.client.Patch(ctx, live.DeepCopy(), client.RawPatch(types.MergePatchType, patch), client.FieldOwner(copyManager)); err != nil {
-		return fmt.Errorf("annotating Service %s: %w", live.Name, err)
-	}
-	return nil
+// markRenaming sets or removes the annotation. Under the controller's own field manager, an apply could remove it too soon.
+func (r *run) markRenaming(ctx context.Context, live *corev1.Service, renaming bool) error {
+	return settle.Patch(ctx, r.pass, live, func(service *corev1.Service) {
+		if metav1.SetMetaDataAnnotation(&service.ObjectMeta, renamingAnnotation, "true"); !renaming {
+			delete(service.Annotations, renamingAnnotation)
+		}
+	}, client.FieldOwner(copyManager))
 }
 
 // bothNames returns the renamed ports under their new names, and under the old ones too unless wanted gives those to other ports.

@@ -1,0 +1,241 @@
+package children
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	goruntime "runtime"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/engine/compact"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/status"
+	"github.com/settle-k8s/settle/internal/engine/view"
+	"github.com/settle-k8s/settle/internal/engine/watch"
+)
+
+// More than maxRepairs of one child within repairWindow is a fight with another
+// controller. Repairs then pause for the rest of the window.
+const (
+	maxRepairs   = 100
+	repairWindow = 30 * time.Second
+)
+
+// Apply makes the children match, in order. If one of them is someone else's, it writes none.
+func (s *Set) Apply(ctx context.Context, children ...runtime.ApplyConfiguration) (err error) {
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.incomplete = s.incomplete || err != nil
+	}()
+	var wanted []*desired
+	for _, child := range children {
+		m := Mark(child)
+		if m.isNil() {
+			continue
+		}
+		d, err := s.desire(ctx, m)
+		if status.ReasonOf(err) == status.ReasonMissingCRD {
+			// The other children go ahead, but the one that this replaces must not be pruned yet.
+			s.journal.Report(err)
+			s.mu.Lock()
+			s.incomplete = true
+			s.mu.Unlock()
+			continue
+		} else if err != nil {
+			return err
+		}
+		if _, err := s.findOwn(ctx, d.key); err != nil {
+			return err
+		}
+		wanted = append(wanted, d)
+	}
+
+	err = s.applyEach(ctx, wanted)
+	// This also follows a refusal: the parent may be deleted before its spec is corrected.
+	for _, d := range wanted {
+		if d.marks.Keep {
+			err = cmp.Or(s.disown(ctx, d.key), err)
+		}
+	}
+	return err
+}
+
+func (s *Set) applyEach(ctx context.Context, wanted []*desired) error {
+	for _, d := range wanted {
+		s.mu.Lock()
+		twice := slices.ContainsFunc(s.applied, func(other *desired) bool { return other.key == d.key })
+		s.applied = append(s.applied, d)
+		s.mu.Unlock()
+		if twice { // The two would undo each other in every reconcile.
+			return status.Stalled(status.ReasonInvalidChild, "%s is applied twice in one pass: apply it once", d.key)
+		}
+		err := s.apply(ctx, d)
+		for attempt := 1; ssa.Outdated(err) && attempt < view.MaxAttempts; attempt++ {
+			err = s.apply(ctx, d)
+		}
+		if err != nil {
+			d.failure = err
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Set) apply(ctx context.Context, d *desired) error {
+	live, err := s.findOwn(ctx, d.key)
+	if err != nil {
+		return err
+	}
+	var last view.Applied
+	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
+	switch {
+	case live == nil:
+		return s.create(ctx, d, last)
+	case live.GetDeletionTimestamp() != nil:
+		return nil // Ready waits for it, and the event of its removal starts a reconcile.
+	}
+
+	liveHash := live.GetAnnotations()[ssa.HashAnnotation]
+	adopting := metav1.GetControllerOfNoCopy(live) == nil && (!d.marks.Keep || liveHash == "")
+	if !adopting && last.Digest == d.digest && last.MatchedAt(compact.Version(live)) {
+		return nil
+	}
+	drift, err := s.compare(ctx, d, last, live)
+	if err != nil {
+		return err
+	}
+	if !adopting && len(drift) == 0 {
+		s.recordMatch(d, live)
+		return nil
+	}
+
+	reason, detail := "Updated", ""
+	switch {
+	case adopting:
+		reason = "Adopted"
+		err = s.view.CheckParent(ctx)
+	case d.sameAs(last) || last.Hash == "" && liveHash == d.hash && !d.isSecret():
+		reason, detail = "Repaired", status.Summarize(drift.Paths(), 3)
+		err = s.countRepair(d.key)
+	}
+	if err != nil {
+		return err
+	}
+	// If the child is as we left it, its managedFields are in order, and reading them would only cost a request.
+	plan, err := s.update(ctx, d, live, adopting || liveHash == "" || liveHash != last.Hash)
+	if err != nil || plan.Action != ssa.Apply {
+		return err
+	}
+	if plan.MayHaveLeftovers {
+		detail = "it has lost its managedFields, so fields of an earlier spec may remain"
+	}
+	var now compact.Snapshot
+	s.view.WithChild(d.key, func(c *view.Child) { now = c.Object })
+	// A child that a webhook mutates is applied once after each start, which changes nothing.
+	if after := s.view.Decode(now); after != nil && after.GetDeletionTimestamp() == nil && compact.Version(after) != compact.Version(live) {
+		s.changed(ctx, reason, d.key, detail)
+	}
+	return nil
+}
+
+func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
+	if last.Hash != "" { // The child has been deleted, most likely together with its parent.
+		if err := s.view.CheckParent(ctx); err != nil {
+			return err
+		}
+		if err := s.countRepair(d.key); err != nil {
+			return err
+		}
+	}
+	if err := s.complete(d); err != nil {
+		return err
+	}
+	// No object has version 1, so this creates or conflicts: it cannot overwrite
+	// an object that appeared since it was read.
+	if err := s.send(ctx, d, "", "1"); err != nil {
+		return s.explainApply(d.key, err)
+	}
+	s.changed(ctx, "Created", d.key, "")
+	return nil
+}
+
+// firstComparisons leaves a core free after a start, when every child is compared once. With all
+// cores busy, each goroutine on the way from an edit to its write would wait for a time slice.
+var firstComparisons = make(chan struct{}, max(1, goruntime.GOMAXPROCS(0)-1))
+
+// compare returns the drift of live, or none if live differs from d just as the last match did.
+func (s *Set) compare(ctx context.Context, d *desired, last view.Applied, live client.Object) (ssa.Drift, error) {
+	k := d.key.Kind
+	schema := s.Watcher.Schema(ctx, k, false)
+	if last.Matched == nil && s.Status.ObservedGeneration(s.view.Parent) == s.view.Parent.GetGeneration() {
+		firstComparisons <- struct{}{}
+		defer func() { <-firstComparisons }()
+	}
+	if err := s.complete(d); err != nil {
+		return nil, err
+	}
+	driftOf := func(obj client.Object) (ssa.Drift, error) {
+		fields, err := k.Fields(obj)
+		if err != nil {
+			return nil, fmt.Errorf("comparing %s: %w", d.key, err)
+		}
+		return schema.Compare(d.Object, fields, k.Empty), nil
+	}
+	now, err := driftOf(live)
+	if len(now) == 0 || !d.sameAs(last) {
+		return now, err
+	}
+	if tolerated, err := driftOf(compact.Decode(last.Matched)); err != nil || tolerated.Equal(now) {
+		return nil, err
+	}
+	return now, nil
+}
+
+// send applies d with the given preconditions, and remembers the reply.
+func (s *Set) send(ctx context.Context, d *desired, uid types.UID, version string) error {
+	body, err := d.request(uid, version).MarshalJSON()
+	if err != nil {
+		return fmt.Errorf("encoding it: %w", err)
+	}
+	// Unlike client.Apply, a raw patch decodes the reply into the type that is cached.
+	reply := d.key.New()
+	if err := s.view.Write(d.key, reply, func() error {
+		// An apply refuses unknown fields anyway. Validation would only parse the body
+		// again to look for duplicate keys, which a map cannot have.
+		return s.Client.Patch(ctx, reply, client.RawPatch(types.ApplyPatchType, body),
+			client.FieldOwner(s.Controller.Name), client.ForceOwnership, client.FieldValidation(metav1.FieldValidationIgnore))
+	}); err != nil {
+		return err
+	}
+	s.recordMatch(d, reply)
+	return nil
+}
+
+// recordMatch remembers that obj is as close to d as an apply brings it.
+func (s *Set) recordMatch(d *desired, obj client.Object) {
+	s.view.WithChild(d.key, func(c *view.Child) { c.RecordMatch(view.Applied{Hash: d.hash, Digest: d.digest, Matched: obj}) })
+}
+
+// countRepair notes a repair, or refuses it if there have been too many.
+func (s *Set) countRepair(key watch.Key) (err error) {
+	s.view.WithChild(key, func(c *view.Child) {
+		if time.Since(time.Unix(c.RepairsSince, 0)) > repairWindow {
+			c.Repairs, c.RepairsSince = 0, time.Now().Unix()
+		}
+		if c.Repairs++; c.Repairs > maxRepairs {
+			err = &status.Outcome{Reason: status.ReasonContested, Retry: repairWindow, Message: fmt.Sprintf(
+				"something else keeps changing %s: find it in the object's managedFields, and stop it", key)}
+		}
+	})
+	if err == nil {
+		driftRepairs.WithLabelValues(s.Controller.Name, key.Kind.GVK.Kind).Inc()
+	}
+	return err
+}

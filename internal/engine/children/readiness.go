@@ -1,0 +1,131 @@
+package children
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/settle-k8s/settle/internal/engine/compact"
+	"github.com/settle-k8s/settle/internal/engine/ready"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/status"
+	"github.com/settle-k8s/settle/internal/engine/view"
+)
+
+// Ready returns nil if a child is ready in this form.
+func (s *Set) Ready(ctx context.Context, child runtime.ApplyConfiguration) error {
+	m := Mark(child)
+	if m.isNil() {
+		return nil
+	}
+	d, err := s.desire(ctx, m)
+	if err != nil {
+		return err
+	}
+	live, err := s.findOwn(ctx, d.key)
+	if err != nil {
+		return err
+	}
+	// The marks that Apply was given count, so that the caller need not repeat them.
+	s.mu.Lock()
+	i := slices.IndexFunc(s.applied, func(other *desired) bool { return other.key == d.key })
+	if i >= 0 && slices.Equal(s.applied[i].encoded, d.encoded) {
+		if d.marks, d.digest = s.applied[i].marks, s.applied[i].digest; m.ReadyWhen != nil {
+			d.marks.ReadyWhen = m.ReadyWhen
+		}
+	}
+	s.mu.Unlock()
+
+	if asRead := m.Object != nil && m.Object.GetUID() != ""; live != nil && !asRead {
+		if current, err := s.isApplied(ctx, d, live); err != nil {
+			return err
+		} else if !current {
+			return status.Waiting(status.ReasonProgressing, "waiting for %s to be updated", d.key)
+		}
+	}
+	return s.sumUp(ctx, d)
+}
+
+// isApplied reports whether live comes from d. The hash says so, except for a Secret's values.
+func (s *Set) isApplied(ctx context.Context, d *desired, live client.Object) (bool, error) {
+	if err := s.complete(d); err != nil {
+		return false, err
+	}
+	if same := live.GetAnnotations()[ssa.HashAnnotation] == d.hash; !same || !d.isSecret() {
+		return same, nil
+	}
+	var last view.Applied
+	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
+	drift, err := s.compare(ctx, d, last, live)
+	return len(drift) == 0, err
+}
+
+// AllReady returns nil if all children that were applied are ready.
+func (s *Set) AllReady(ctx context.Context) error { return s.sumUp(ctx, s.applied...) }
+
+// sumUp returns nil if all of these children are ready.
+func (s *Set) sumUp(ctx context.Context, children ...*desired) error {
+	var waiting []string
+	for _, d := range children {
+		switch v, err := s.judge(ctx, d); {
+		case err != nil:
+			return err
+		case v.State == ready.Failed:
+			return status.Stalled(status.ReasonChildFailed, "%s failed: %s", d.key, v.Message)
+		case v.State == ready.Unknown:
+			waiting = append(waiting, fmt.Sprintf("%s (%s)", d.key, v.Message))
+		case v.State == ready.Progressing:
+			waiting = append(waiting, d.key.String())
+		}
+	}
+	if len(waiting) > 0 {
+		return status.Waiting(status.ReasonProgressing, "waiting for %s", status.Summarize(waiting, 5))
+	}
+	return nil
+}
+
+func (s *Set) judge(ctx context.Context, d *desired) (v ready.Verdict, err error) {
+	if d.failure != nil {
+		return v, d.failure // The controller has ignored the error, and the child still has its old content.
+	}
+	var known view.Child
+	s.view.WithChild(d.key, func(c *view.Child) { known = *c })
+	obj := s.view.Decode(known.Object)
+	switch {
+	case obj == nil || obj.GetDeletionTimestamp() != nil:
+		return ready.Verdict{State: ready.Progressing}, nil
+	case d.marks.ReadyWhen != nil:
+		var ok bool
+		err := status.Guard(log.FromContext(ctx), func() (err error) {
+			ok, err = d.marks.ReadyWhen(d.key, obj)
+			return err
+		})
+		if !ok {
+			return ready.Verdict{State: ready.Progressing}, err
+		}
+		return ready.Verdict{State: ready.Ready}, nil
+	case known.ReadyAt == compact.Version(obj):
+		return ready.Verdict{State: ready.Ready}, nil
+	}
+
+	k := d.key.Kind
+	fields, err := k.Fields(obj)
+	if err != nil {
+		return v, fmt.Errorf("reading the status of %s: %w", d.key, err)
+	}
+	facts := ready.Kind{Builtin: k.Builtin}
+	if !k.Builtin {
+		if facts.HasStatus, err = s.Watcher.HasStatus(ctx, k); err != nil {
+			return v, err
+		}
+	}
+	if v = ready.Of(&unstructured.Unstructured{Object: fields}, facts); v.State == ready.Ready {
+		s.view.WithChild(d.key, func(c *view.Child) { c.ReadyAt = compact.Version(obj) })
+	}
+	return v, nil
+}

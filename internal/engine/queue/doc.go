@@ -1,0 +1,3 @@
+// Package queue decides when each object is reconciled. Its work queue hands out each priority in sweeps,
+// in order of name, and gives the lower priorities turns. Its [Backoff] paces the retries of writes that the API server has refused.
+package queue

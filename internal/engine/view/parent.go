@@ -1,0 +1,191 @@
+package view
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/engine/compact"
+	"github.com/settle-k8s/settle/internal/engine/status"
+	"github.com/settle-k8s/settle/internal/engine/watch"
+)
+
+// MaxAttempts bounds the retries, within a reconcile, of a write that lost a race.
+const MaxAttempts = 5
+
+// ReadParent finds the newest known version of the reconcile's object.
+func (v *View) ReadParent(ctx context.Context) error {
+	e := v.entry
+	// This is read before the cache, because the event that clears e.written comes after the cache has changed.
+	e.mu.Lock()
+	written, unknown := e.written, e.parentUnknown
+	e.mu.Unlock()
+
+	obj := v.store.Watcher.Parent.New()
+	if unknown {
+		err := v.store.Live.Get(ctx, v.Key, obj)
+		if err == nil {
+			v.storeParent(obj)
+		}
+		return err
+	}
+	if err := v.store.Cache.Get(ctx, v.Key, obj); err != nil {
+		return err
+	}
+	if written != nil && compact.Version(written) > compact.Version(obj) {
+		obj = written
+	}
+	v.Parent = obj
+	return nil
+}
+
+// Begin returns the copy of the parent that the controller's function gets.
+func (v *View) Begin() client.Object {
+	v.Generation, v.marksChanged = v.Parent.GetGeneration(), false
+	return watch.Clone(v.Parent)
+}
+
+// storeParent records the parent from a reply.
+func (v *View) storeParent(obj client.Object) {
+	obj.SetManagedFields(nil)
+	v.Parent = obj
+	e := v.entry
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.parentUnknown = false
+	if compact.Version(obj) > e.parentSeen {
+		e.written = obj
+	}
+}
+
+// liveParent reads the parent from the API server. It returns status.ErrParentGone if
+// that has been deleted, or replaced by another of its name.
+func (v *View) liveParent(ctx context.Context) (client.Object, error) {
+	obj := v.store.Watcher.Parent.New()
+	err := v.store.Live.Get(ctx, v.Key, obj)
+	if apierrors.IsNotFound(err) || err == nil && obj.GetUID() != v.Parent.GetUID() {
+		return nil, status.ErrParentGone
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the %s again: %w", v.store.Watcher.Parent.GVK.Kind, err)
+	}
+	return obj, nil
+}
+
+// CheckParent makes sure, once a reconcile, that the parent is not being deleted.
+// Acting on a stale parent would undo "kubectl delete --cascade=orphan".
+func (v *View) CheckParent(ctx context.Context) error {
+	v.mu.Lock()
+	checked := v.parentChecked
+	v.mu.Unlock()
+	if checked || v.Parent.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	_, err := v.livingParent(ctx)
+	return err
+}
+
+// livingParent is liveParent, except that a deletion which this reconcile does not know of counts as gone.
+func (v *View) livingParent(ctx context.Context) (client.Object, error) {
+	obj, err := v.liveParent(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if obj.GetDeletionTimestamp() != nil && v.Parent.GetDeletionTimestamp() == nil {
+		return nil, status.ErrParentGone
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.parentChecked = true
+	return obj, nil
+}
+
+// ConfirmParent comes before every deletion. It asks the API server whether the parent still
+// has the spec, labels and annotations that this reconcile has seen. A newer parent may want what is
+// about to be deleted, or may be paused.
+func (v *View) ConfirmParent(ctx context.Context) error {
+	obj, err := v.livingParent(ctx)
+	if err != nil {
+		return err
+	}
+	// The versions are compared first, since a cache may drop labels or annotations.
+	sameMarks := obj.GetResourceVersion() == v.Parent.GetResourceVersion() || watch.SameMarks(obj, v.Parent)
+	if obj.GetGeneration() == v.Generation && sameMarks && !v.marksChanged {
+		return nil
+	}
+	v.journal.RequeueAfter(time.Second)
+	return status.Waiting(status.ReasonProgressing, "the %s has just changed, so nothing is deleted until that is reconciled", v.store.Watcher.Parent.GVK.Kind)
+}
+
+// EditMetadata changes the parent's labels and annotations. That starts no reconcile, or else
+// a mark that is stored and removed in each one would keep the controller busy for ever.
+func (v *View) EditMetadata(ctx context.Context, edit func(labels, annotations map[string]string)) error {
+	return v.writeParent(ctx, func(obj client.Object) {
+		marks := metav1.ObjectMeta{Labels: labels.Merge(nil, obj.GetLabels()), Annotations: labels.Merge(nil, obj.GetAnnotations())}
+		edit(marks.Labels, marks.Annotations)
+		obj.SetLabels(marks.Labels)
+		obj.SetAnnotations(marks.Annotations)
+	}, func(obj client.Object, patch client.Patch) error {
+		v.entry.mu.Lock()
+		if v.entry.ownEdits == nil {
+			v.entry.ownEdits = map[uint64]metav1.ObjectMeta{}
+		}
+		v.entry.ownEdits[compact.Version(obj)] = metav1.ObjectMeta{Labels: maps.Clone(obj.GetLabels()), Annotations: maps.Clone(obj.GetAnnotations())}
+		v.entry.mu.Unlock()
+		return v.store.Client.Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
+	})
+}
+
+// PatchParent stores the change that edit makes to the parent's metadata, if any.
+func (v *View) PatchParent(ctx context.Context, edit func(client.Object)) error {
+	return v.writeParent(ctx, edit, func(obj client.Object, patch client.Patch) error {
+		return v.store.Client.Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
+	})
+}
+
+// PatchStatus stores the change that edit makes to the parent's status, if any.
+func (v *View) PatchStatus(ctx context.Context, edit func(client.Object)) error {
+	return v.writeParent(ctx, edit, func(obj client.Object, patch client.Patch) error {
+		return v.store.Client.Status().Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
+	})
+}
+
+// writeParent sends an edit under an optimistic lock, so that it overwrites no
+// one and never lands on a newer object of the same name. After a conflict it
+// makes the edit again on the current version.
+func (v *View) writeParent(ctx context.Context, edit func(client.Object), send func(client.Object, client.Patch) error) error {
+	for attempt := 1; ; attempt++ {
+		obj := watch.Clone(v.Parent)
+		edit(obj)
+		if equality.Semantic.DeepEqual(obj, v.Parent) {
+			return nil
+		}
+		sendErr := send(obj, client.MergeFromWithOptions(v.Parent, client.MergeFromWithOptimisticLock{}))
+		if sendErr == nil {
+			v.storeParent(obj)
+			return nil
+		}
+		if !apierrors.IsConflict(sendErr) && !apierrors.IsNotFound(sendErr) || attempt == MaxAttempts {
+			v.entry.mu.Lock()
+			v.entry.parentUnknown = true
+			v.entry.mu.Unlock()
+			return sendErr
+		}
+		current, err := v.liveParent(ctx)
+		if err != nil {
+			return err
+		}
+		if apierrors.IsNotFound(sendErr) {
+			return fmt.Errorf("the %s exists, so its CRD may lack the status subresource: %w", v.store.Watcher.Parent.GVK.Kind, sendErr)
+		}
+		v.marksChanged = v.marksChanged || !watch.SameMarks(current, v.Parent)
+		v.storeParent(current)
+	}
+}

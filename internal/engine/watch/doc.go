@@ -1,0 +1,3 @@
+// Package watch starts a controller's informers and turns their events into reconciles. It waits for CRDs that come late,
+// remembers which parents read which objects and which objects use which parents, and explains why a read found nothing.
+package watch
