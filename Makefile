@@ -18,8 +18,8 @@ GOTESTSUM := $(TOOLS)/gotestsum
 export SETTLE_CLUSTER ?= $(BIN)/settle-cluster
 
 .PHONY: help
-help: ## List the tasks.
-	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+help: ## List the tasks, under the file that defines them.
+	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / {if (file != FILENAME) print (file = FILENAME); printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 .PHONY: build
 build: $(BIN)/settle-cluster ## Build all four programs into bin/.
