@@ -42,7 +42,7 @@ func (s *Set) Prune(ctx context.Context) error {
 }
 
 // pruneChild deletes only a version that it has judged. The cache may not show yet that
-// someone has Marked the child to be kept, or has given it to another owner.
+// someone has annotated the child to be kept, or has given it to another owner.
 func (s *Set) pruneChild(ctx context.Context, key watch.Key, obj client.Object, confirm func() error) error {
 	for attempt := 1; s.prunable(key, obj); attempt++ {
 		if err := confirm(); err != nil {

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// The marks on a child. They are a stored format.
+// The label and the annotations of a child. They are a stored format.
 const (
 	// ControllerLabel holds the controller's name.
 	ControllerLabel = "settle.dev/controller"
@@ -63,8 +63,8 @@ func (c Controller) ParentOf(kind string, obj metav1.Object) (name string, found
 
 // IsCopy reports whether obj has the annotations of a child that was made in another namespace.
 func IsCopy(obj metav1.Object) bool {
-	namespace, marked := obj.GetAnnotations()[NamespaceAnnotation]
-	return marked && namespace != obj.GetNamespace()
+	namespace, has := obj.GetAnnotations()[NamespaceAnnotation]
+	return has && namespace != obj.GetNamespace()
 }
 
 // Ownership says whose an object is that has the name of a child.

@@ -78,9 +78,9 @@ func (c *Child) recordLive(obj client.Object, version uint64) {
 
 func (c *Child) set(obj compact.Snapshot, version uint64) {
 	if obj != nil && c.deleted != "" {
-		if marked := watch.Clone(compact.Decode(obj)); marked.GetUID() == c.deleted && marked.GetDeletionTimestamp() == nil {
-			marked.SetDeletionTimestamp(new(metav1.Now()))
-			obj = marked
+		if deleting := watch.Clone(compact.Decode(obj)); deleting.GetUID() == c.deleted && deleting.GetDeletionTimestamp() == nil {
+			deleting.SetDeletionTimestamp(new(metav1.Now()))
+			obj = deleting
 		}
 	}
 	c.Object, c.version = obj, version

@@ -48,7 +48,7 @@ func (v *View) ReadParent(ctx context.Context) error {
 
 // Begin returns the copy of the parent that the controller's function gets.
 func (v *View) Begin() client.Object {
-	v.Generation, v.marksChanged = v.Parent.GetGeneration(), false
+	v.Generation, v.metadataChanged = v.Parent.GetGeneration(), false
 	return watch.Clone(v.Parent)
 }
 
@@ -65,7 +65,7 @@ func (v *View) storeParent(obj client.Object) {
 	}
 }
 
-// liveParent reads the parent from the API server. It returns status.ErrParentGone if
+// liveParent reads the parent from the API server. It returns [status.ErrParentGone] if
 // that has been deleted, or replaced by another of its name.
 func (v *View) liveParent(ctx context.Context) (client.Object, error) {
 	obj := v.store.Watcher.Parent.New()
@@ -116,8 +116,8 @@ func (v *View) ConfirmParent(ctx context.Context) error {
 		return err
 	}
 	// The versions are compared first, since a cache may drop labels or annotations.
-	sameMarks := obj.GetResourceVersion() == v.Parent.GetResourceVersion() || watch.SameMarks(obj, v.Parent)
-	if obj.GetGeneration() == v.Generation && sameMarks && !v.marksChanged {
+	sameMetadata := obj.GetResourceVersion() == v.Parent.GetResourceVersion() || watch.SameLabelsAndAnnotations(obj, v.Parent)
+	if obj.GetGeneration() == v.Generation && sameMetadata && !v.metadataChanged {
 		return nil
 	}
 	v.journal.RequeueAfter(time.Second)
@@ -125,13 +125,13 @@ func (v *View) ConfirmParent(ctx context.Context) error {
 }
 
 // EditMetadata changes the parent's labels and annotations. That starts no reconcile, or else
-// a mark that is stored and removed in each one would keep the controller busy for ever.
+// an annotation that is stored and removed in each one would keep the controller busy for ever.
 func (v *View) EditMetadata(ctx context.Context, edit func(labels, annotations map[string]string)) error {
 	return v.writeParent(ctx, func(obj client.Object) {
-		marks := metav1.ObjectMeta{Labels: labels.Merge(nil, obj.GetLabels()), Annotations: labels.Merge(nil, obj.GetAnnotations())}
-		edit(marks.Labels, marks.Annotations)
-		obj.SetLabels(marks.Labels)
-		obj.SetAnnotations(marks.Annotations)
+		edited := metav1.ObjectMeta{Labels: labels.Merge(nil, obj.GetLabels()), Annotations: labels.Merge(nil, obj.GetAnnotations())}
+		edit(edited.Labels, edited.Annotations)
+		obj.SetLabels(edited.Labels)
+		obj.SetAnnotations(edited.Annotations)
 	}, func(obj client.Object, patch client.Patch) error {
 		v.entry.mu.Lock()
 		if v.entry.ownEdits == nil {
@@ -185,7 +185,7 @@ func (v *View) writeParent(ctx context.Context, edit func(client.Object), send f
 		if apierrors.IsNotFound(sendErr) {
 			return fmt.Errorf("the %s exists, so its CRD may lack the status subresource: %w", v.store.Watcher.Parent.GVK.Kind, sendErr)
 		}
-		v.marksChanged = v.marksChanged || !watch.SameMarks(current, v.Parent)
+		v.metadataChanged = v.metadataChanged || !watch.SameLabelsAndAnnotations(current, v.Parent)
 		v.storeParent(current)
 	}
 }

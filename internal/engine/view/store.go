@@ -110,9 +110,9 @@ func (s *Store) OnParentEvent(event watch.Event) (own bool) {
 		if e.written != nil && (event.After == nil && event.Before.GetUID() == e.written.GetUID() || e.parentSeen >= compact.Version(e.written)) {
 			e.written = nil
 		}
-		if event.SameApartFromMarks() {
+		if event.SameApartFromLabelsAndAnnotations() {
 			sent, found := e.ownEdits[compact.Version(event.Before)]
-			own = found && watch.SameMarks(&sent, event.After)
+			own = found && watch.SameLabelsAndAnnotations(&sent, event.After)
 		}
 		maps.DeleteFunc(e.ownEdits, func(from uint64, _ metav1.ObjectMeta) bool { return from < e.parentSeen })
 	})

@@ -30,10 +30,10 @@ type View struct {
 	entry   *entry
 	journal *status.Journal
 
-	mu            sync.Mutex
-	others        map[watch.Key]client.Object // what was read live and is not our child; nil if absent
-	parentChecked bool
-	marksChanged  bool // Someone else has changed the parent's labels or annotations since the function was given it.
+	mu              sync.Mutex
+	others          map[watch.Key]client.Object // what was read live and is not our child; nil if absent
+	parentChecked   bool
+	metadataChanged bool // Someone else has changed the parent's labels or annotations since the function was given it.
 }
 
 // WithChild calls fn with what is known of a child, locked.

@@ -70,16 +70,16 @@ func (e Event) Object() client.Object {
 
 // StatusOnly reports an update that left the spec and the metadata as they were.
 func (e Event) StatusOnly() bool {
-	return e.SameApartFromMarks() && SameMarks(e.Before, e.After)
+	return e.SameApartFromLabelsAndAnnotations() && SameLabelsAndAnnotations(e.Before, e.After)
 }
 
-// SameMarks reports whether two objects have the same labels and annotations.
-func SameMarks(a, b metav1.Object) bool {
+// SameLabelsAndAnnotations reports whether two objects have the same labels and annotations.
+func SameLabelsAndAnnotations(a, b metav1.Object) bool {
 	return maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations())
 }
 
-// SameApartFromMarks reports an update that changed at most the status, the labels and the annotations.
-func (e Event) SameApartFromMarks() bool {
+// SameApartFromLabelsAndAnnotations reports an update that changed at most the status, the labels and the annotations.
+func (e Event) SameApartFromLabelsAndAnnotations() bool {
 	a, b := e.Before, e.After
 	return a != nil && b != nil && a.GetUID() == b.GetUID() &&
 		a.GetGeneration() > 0 && a.GetGeneration() == b.GetGeneration() &&
