@@ -48,7 +48,7 @@ func Shake(t testing.TB, s Scenario) {
 		}
 	}
 	o := shake.Options{
-		Delete: s.Delete, Command: s.Command, Probe: s.Probe, Reset: s.Reset,
+		Delete: s.Delete, Command: s.Command, Probe: s.Probe, Reset: s.Reset, Baseline: s.Baseline,
 		Faults: s.Faults, Replay: s.Replay, Repeat: s.Repeat, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
 		Quiet: s.Quiet, Patience: s.Patience, Timeout: s.Timeout,
 		Progress:      t.Output(),
@@ -61,10 +61,6 @@ func Shake(t testing.TB, s Scenario) {
 		step, err := manifest.Reader{}.Read(path)
 		must(err)
 		o.Steps = append(o.Steps, step)
-	}
-	if s.Baseline != "" {
-		o.Accepted, err = shake.ReadBaseline(s.Baseline)
-		must(err)
 	}
 	report, err := shake.Run(t.Context(), o)
 	must(err)

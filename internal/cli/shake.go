@@ -11,15 +11,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/settle-k8s/settle/internal/shake"
+	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
 func shakeCommand() *cobra.Command {
 	var (
-		o        shake.Options
-		setup    fileFlags
-		steps    []string
-		baseline string
+		o     shake.Options
+		setup fileFlags
+		steps []string
 	)
 	cmd := &cobra.Command{
 		Use:   "shake (-f SETUP | -k DIR)... --step FILE... [--delete] [flags] -- COMMAND...",
@@ -52,11 +52,6 @@ Exit status: 1 on a finding; 2 if the controller never acts, or never settles ev
 			}
 			o.Steps = append(o.Steps, step)
 		}
-		if baseline != "" {
-			if o.Accepted, err = shake.ReadBaseline(baseline); err != nil {
-				return err
-			}
-		}
 		o.Command, o.Progress = args, cmd.ErrOrStderr()
 		o.ReplayCommand = func(id string) string { return replayCommand(cmd, id, args) }
 		report, err := shake.Run(cmd.Context(), o)
@@ -81,19 +76,19 @@ Exit status: 1 on a finding; 2 if the controller never acts, or never settles ev
 	flags.Lookup("filename").Usage = "file or folder with what must be there first, such as CRDs; may be repeated"
 	flags.StringArrayVar(&steps, "step", nil, "file or folder to apply; may be repeated, for one step after another")
 	flags.BoolVar(&o.Delete, "delete", false, "end by deleting what the steps made")
-	flags.StringSliceVar(&o.Faults, "faults", nil, "faults to try, from "+strings.Join(shake.Faults(), ", ")+" (default: all)")
+	flags.StringSliceVar(&o.Faults, "faults", nil, "faults to try, from "+strings.Join(faults.Classes(), ", ")+" (default: all)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "seed for the order of the faults")
 	flags.StringVar(&o.Replay, "replay", "", "run only the fault with this `ID`, from a report")
 	flags.IntVar(&o.Repeat, "repeat", 1, "run each fault this many times, for bugs that depend on a race")
 	flags.StringVar(&o.Probe, "probe", "", "shell command whose output is part of the state, such as an outside service's records")
 	flags.StringVar(&o.Reset, "reset", "", "shell command that clears outside state before each run")
-	flags.StringVar(&baseline, "baseline", "", "file of accepted findings, one signature to a line")
+	flags.StringVar(&o.Baseline, "baseline", "", "file of accepted findings, one signature to a line")
 	flags.DurationVar(&o.Budget, "budget", 0, "start no further fault after this long (default: no limit)")
 	flags.IntVar(&o.MaxRuns, "max-runs", 0, "try at most this many faults (default: all)")
 	flags.DurationVar(&o.Quiet, "quiet", shake.DefaultQuiet, "silence after which the expected state counts as settled")
 	flags.DurationVar(&o.Patience, "patience", shake.DefaultPatience, "silence after which a wrong state counts as final; set it above the controller's retry or polling period")
 	flags.DurationVar(&o.Timeout, "timeout", shake.DefaultTimeout, "how long a step may stay busy")
-	complete(cmd, "faults", cobra.FixedCompletions(shake.Faults(), cobra.ShellCompDirectiveNoFileComp))
+	complete(cmd, "faults", cobra.FixedCompletions(faults.Classes(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

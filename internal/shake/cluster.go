@@ -25,6 +25,7 @@ import (
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
 const (
@@ -49,14 +50,14 @@ type cluster struct {
 	names    map[schema.GroupResource]string
 	observer *observer
 	// fixtures are the objects that are there before every run.
-	fixtures map[objectID]*unstructured.Unstructured
+	fixtures map[scenario.ID]*unstructured.Unstructured
 }
 
-func startCluster(ctx context.Context, o Options, phases []*phase) (*cluster, error) {
+func startCluster(ctx context.Context, o Options, phases []*scenario.Phase) (*cluster, error) {
 	var definitions []manifest.Object
 	for _, object := range o.Setup {
-		if isCRD(object.Unstructured) {
-			object, err := wired(object)
+		if scenario.IsCRD(object.Unstructured) {
+			object, err := scenario.WithLocalWebhooks(object)
 			if err != nil {
 				return nil, err
 			}
@@ -88,7 +89,7 @@ func (c *cluster) stop() {
 	_ = c.Stop() // Had it failed earlier, a request would have said so.
 }
 
-func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, phases []*phase) (err error) {
+func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, phases []*scenario.Phase) (err error) {
 	if err := controlplane.InstallCRDs(ctx, c.Config, crds...); err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 	if c.client, err = client.New(c.Config, client.Options{FieldOwner: fieldManager, Log: logr.FromSlogHandler(slog.DiscardHandler)}); err != nil {
 		return err
 	}
-	if err := resolve(phases, c.api.Kinds); err != nil {
+	if err := scenario.Resolve(phases, c.api.Kinds); err != nil {
 		return err
 	}
 	for _, kind := range c.api.Kinds.Stored() {
@@ -120,24 +121,24 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 	if c.observer, err = observe(ctx, c.Config, c.kinds); err != nil {
 		return err
 	}
-	c.fixtures = map[objectID]*unstructured.Unstructured{}
+	c.fixtures = map[scenario.ID]*unstructured.Unstructured{}
 	for name := range c.kinds {
 		objects, err := c.list(ctx, name)
 		if err != nil {
 			return err
 		}
 		for _, obj := range objects {
-			c.fixtures[idOf(obj)] = obj
+			c.fixtures[scenario.IDOf(obj)] = obj
 		}
 	}
 	return nil
 }
 
 // makeNamespaces makes those that outlast the runs: all that the files use and no step defines.
-func (c *cluster) makeNamespaces(ctx context.Context, phases []*phase) error {
+func (c *cluster) makeNamespaces(ctx context.Context, phases []*scenario.Phase) error {
 	done := map[string]bool{"": true}
 	for n, p := range phases {
-		for _, o := range p.objects {
+		for _, o := range p.Objects {
 			name := o.GetNamespace()
 			if o.GetKind() == "Namespace" {
 				if name = o.GetName(); n > 0 {
@@ -161,13 +162,13 @@ func (c *cluster) makeNamespaces(ctx context.Context, phases []*phase) error {
 	return nil
 }
 
-func (c *cluster) resource(id objectID) dynamic.ResourceInterface {
-	return c.api.Dynamic.Resource(c.kinds[id.kind].GroupVersionResource()).Namespace(id.namespace)
+func (c *cluster) resource(id scenario.ID) dynamic.ResourceInterface {
+	return c.api.Dynamic.Resource(c.kinds[id.Kind].GroupVersionResource()).Namespace(id.Namespace)
 }
 
 func (c *cluster) list(ctx context.Context, kinds ...string) (objects []*unstructured.Unstructured, err error) {
 	for _, kind := range kinds {
-		list, err := c.resource(objectID{kind: kind}).List(ctx, metav1.ListOptions{})
+		list, err := c.resource(scenario.ID{Kind: kind}).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return nil, fmt.Errorf("listing each %s: %w", kind, err)
 		}
@@ -188,8 +189,8 @@ func (c *cluster) version(ctx context.Context) (string, error) {
 }
 
 // send applies or deletes one object of a phase.
-func (c *cluster) send(ctx context.Context, p *phase, o manifest.Object) error {
-	if p.deletes {
+func (c *cluster) send(ctx context.Context, p *scenario.Phase, o manifest.Object) error {
+	if p.Deletes {
 		return client.IgnoreNotFound(c.client.Delete(ctx, o.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	}
 	return c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(o.DeepCopy()), client.ForceOwnership)
@@ -199,7 +200,7 @@ func (c *cluster) send(ctx context.Context, p *phase, o manifest.Object) error {
 func (c *cluster) additions(ctx context.Context) ([]*unstructured.Unstructured, error) {
 	objects, err := c.list(ctx, c.observer.changedKinds()...)
 	return slices.DeleteFunc(objects, func(obj *unstructured.Unstructured) bool {
-		return c.fixtures[idOf(obj)] != nil || backup.BuiltIn(obj) && c.fixtures[objectID{"namespace", "", obj.GetNamespace()}] != nil
+		return c.fixtures[scenario.IDOf(obj)] != nil || backup.BuiltIn(obj) && c.fixtures[scenario.ID{Kind: "namespace", Name: obj.GetNamespace()}] != nil
 	}), err
 }
 
@@ -214,7 +215,7 @@ func (c *cluster) wipe(ctx context.Context) error {
 		}
 		for _, obj := range objects {
 			// A webhook that is down may refuse this, until its configuration has gone too.
-			last = errors.Join(fmt.Errorf("%s is still there", idOf(obj)), c.remove(ctx, obj))
+			last = errors.Join(fmt.Errorf("%s is still there", scenario.IDOf(obj)), c.remove(ctx, obj))
 		}
 		return len(objects) == 0 && c.observer.count() == before, nil
 	})
@@ -229,14 +230,14 @@ func (c *cluster) remove(ctx context.Context, obj *unstructured.Unstructured) er
 	if err == nil && len(obj.GetFinalizers()) > 0 {
 		err = c.client.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
 	}
-	if err == nil && idOf(obj).kind == "namespace" { // Its own controller would take five seconds.
+	if err == nil && scenario.IDOf(obj).Kind == "namespace" { // Its own controller would take five seconds.
 		_, err = c.api.Typed.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName()}}, metav1.UpdateOptions{})
 	}
 	return client.IgnoreNotFound(err)
 }
 
 // revert puts a fixture back as it was. Other objects it leaves alone.
-func (c *cluster) revert(ctx context.Context, id objectID) error {
+func (c *cluster) revert(ctx context.Context, id scenario.ID) error {
 	if c.fixtures[id] == nil {
 		return nil
 	}

@@ -3,10 +3,8 @@ package shake
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -16,11 +14,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/backup"
+	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
+	"github.com/settle-k8s/settle/internal/shake/report"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
 // touched is the annotation that a made-up conflict changes.
@@ -28,7 +29,7 @@ const touched = "shake.settle.dev/touched"
 
 func (r *run) strike(note string) {
 	r.struck.Store(true)
-	r.proxy.Note(faultMark + note)
+	r.proxy.Note(report.FaultMark + note)
 }
 
 // abandoned reports whether the controller has been killed, to stay down until the deletion.
@@ -49,7 +50,7 @@ func (r *run) tamper(ctx context.Context, write proxy.Request, send func()) prox
 		return proxy.Real
 	}
 	switch f.Class {
-	case crash:
+	case faults.Crash:
 		note := "killed before it could " + write.Verb + " " + write.Target()
 		if f.Mode == "after" {
 			send()
@@ -58,7 +59,7 @@ func (r *run) tamper(ctx context.Context, write proxy.Request, send func()) prox
 		r.strike(note)
 		r.process.Load().kill()
 		return proxy.Lost
-	case lostReply:
+	case faults.LostReply:
 		send()
 		r.strike("the reply is lost")
 		return proxy.Lost
@@ -97,11 +98,11 @@ func (r *run) act(ctx context.Context) error {
 			return err
 		}
 		return r.lull(ctx)
-	case f.Phase == r.phase && (f.Class == stale || f.Class == missed):
-		hold := r.proxy.Hold(f.Target, r.seen[r.phase].before)
-		r.proxy.Note(faultMark + "events of " + f.Target + " are held back")
+	case f.Phase == r.phase && (f.Class == faults.Stale || f.Class == faults.Missed):
+		hold := r.proxy.Hold(f.Target, r.Seen[r.phase].Before)
+		r.proxy.Note(report.FaultMark + "events of " + f.Target + " are held back")
 		err := cmp.Or(r.apply(ctx), r.lull(ctx))
-		if f.Class == stale {
+		if f.Class == faults.Stale {
 			r.proxy.Note("the events are delivered")
 			r.struck.Store(hold.Release())
 		} else {
@@ -116,11 +117,11 @@ func (r *run) act(ctx context.Context) error {
 // disturb injects the faults that strike a settled state, and waits for it to settle again.
 func (r *run) disturb(ctx context.Context) (err error) {
 	switch r.fault.Class {
-	case rewind:
+	case faults.Rewind:
 		err = r.rewind(ctx)
-	case drift:
+	case faults.Drift:
 		err = r.drift(ctx)
-	case restore:
+	case faults.Restore:
 		err = r.restore(ctx)
 	default:
 		return nil
@@ -136,9 +137,9 @@ func (r *run) rewind(ctx context.Context) error {
 		return err
 	}
 	hold := r.proxy.Hold(proxy.Everything, map[string]string{
-		"applied": r.seen[r.phase].applied, "previous": r.seen[r.phase].before, "previous-applied": r.seen[r.phase-1].applied,
+		"applied": r.Seen[r.phase].Applied, "previous": r.Seen[r.phase].Before, "previous-applied": r.Seen[r.phase-1].Applied,
 	}[r.fault.Mode])
-	r.proxy.Note(faultMark + "the controller is killed, and its next view is old")
+	r.proxy.Note(report.FaultMark + "the controller is killed, and its next view is old")
 	err := r.start(ctx)
 	if err == nil {
 		err = cmp.Or(r.lull(ctx), r.checkRecords(ctx))
@@ -155,27 +156,25 @@ func (r *run) checkRecords(ctx context.Context) error {
 		return nil
 	}
 	text, err := r.shell(ctx, "--probe", r.Probe)
-	if had, has := r.seen[r.phase].state.probe().records(), probeFields(text).records(); err == nil && has < had {
-		return &problem{verdict: deleted, differences: []Difference{{
-			kind: probeID.kind, Object: probeID.String(), Want: fmt.Sprint(had), Got: fmt.Sprint(has, " records while the view was old"),
-		}}}
+	if lost := r.Seen[r.phase].State.LostRecords(text); err == nil && lost != nil {
+		return lost
 	}
 	return err
 }
 
 func (r *run) drift(ctx context.Context) error {
-	state := r.seen[r.phase].state
-	i := slices.IndexFunc(state, func(o object) bool { return o.raw != nil && r.reference.key(o.id).String() == r.fault.Target })
+	state := r.Seen[r.phase].State
+	i := slices.IndexFunc(state, func(o oracle.Object) bool { return o.Raw != nil && r.reference.Key(o.ID).String() == r.fault.Target })
 	if i < 0 {
 		return nil
 	}
-	child, edited := state[i].raw, state[i].raw.DeepCopy()
-	r.proxy.Note(faultMark + "someone " + r.fault.Mode + "s " + state[i].id.String())
+	child, edited := state[i].Raw, state[i].Raw.DeepCopy()
+	r.proxy.Note(report.FaultMark + "someone " + r.fault.Mode + "s " + state[i].ID.String())
 	var err error
 	if r.fault.Mode == "delete" {
-		r.excused[child.GetUID()] = true
+		r.DeletedByFault[child.GetUID()] = true
 		err = r.cluster.client.Delete(ctx, edited, client.PropagationPolicy(metav1.DeletePropagationBackground))
-	} else if tamperWith(edited) {
+	} else if faults.Edit(edited) {
 		err = r.cluster.client.Patch(ctx, edited, client.MergeFrom(child))
 	}
 	r.struck.Store(err == nil)
@@ -183,39 +182,6 @@ func (r *run) drift(ctx context.Context) error {
 		return nil // Nobody else could do it either.
 	}
 	return err
-}
-
-// tamperWith changes one value that a controller is expected to keep, if it finds one.
-func tamperWith(obj *unstructured.Unstructured) bool {
-	firstString := func(value string, path ...string) bool {
-		found, _, _ := unstructured.NestedFieldNoCopy(obj.Object, path...)
-		fields, _ := found.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			if _, ok := fields[key].(string); ok {
-				fields[key] = value
-				return true
-			}
-		}
-		return false
-	}
-	const drifted = "drifted"
-	if immutable, _, _ := unstructured.NestedBool(obj.Object, "immutable"); immutable {
-		return false
-	}
-	switch idOf(obj).kind {
-	case "configmap":
-		return firstString(drifted, "data")
-	case "secret":
-		return firstString(base64.StdEncoding.EncodeToString([]byte(drifted)), "data")
-	case "service":
-		return firstString(drifted, "spec", "selector")
-	case "deployment.apps", "statefulset.apps", "daemonset.apps", "replicaset.apps":
-		// Not the replicas, which may be an autoscaler's to set.
-		containers, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template", "spec", "containers")
-		containers.([]any)[0].(map[string]any)["image"] = drifted
-		return true
-	}
-	return !scheme.Scheme.Recognizes(obj.GroupVersionKind()) && firstString(drifted, "spec")
 }
 
 func (r *run) restore(ctx context.Context) error {
@@ -229,11 +195,11 @@ func (r *run) restore(ctx context.Context) error {
 	}
 	var saved, webhooks []*unstructured.Unstructured
 	for _, obj := range objects {
-		r.excused[obj.GetUID()] = true
+		r.DeletedByFault[obj.GetUID()] = true
 		switch {
-		case isWebhook(obj):
+		case scenario.IsWebhook(obj):
 			webhooks = append(webhooks, obj)
-		case obj.GetNamespace() != "" && !strings.HasPrefix(obj.GetKind(), "Endpoint"), r.ours[idOf(obj)]:
+		case obj.GetNamespace() != "" && !strings.HasPrefix(obj.GetKind(), "Endpoint"), r.Tracked[scenario.IDOf(obj)]:
 			saved = append(saved, obj)
 		}
 	}

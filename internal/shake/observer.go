@@ -9,33 +9,25 @@ import (
 
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/shake/oracle"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
-
-// change is one event in the cluster, whoever caused it.
-type change struct {
-	id                objectID
-	resource, version string
-	uid, owner        types.UID
-	// gone says that the object is deleted, or being deleted.
-	gone bool
-}
 
 // observer watches the metadata of all kinds. It sees what the proxy cannot: a rollout that is
 // still under way, and what the garbage collector deletes.
 type observer struct {
 	stop context.CancelFunc
 
-	mu      sync.Mutex
-	total   int
-	changes []change
-	kinds   map[string]bool
+	mu     sync.Mutex
+	total  int
+	events []oracle.Event
+	kinds  map[string]bool
 }
 
 func observe(ctx context.Context, config *rest.Config, kinds map[string]kube.Kind) (*observer, error) {
@@ -56,16 +48,16 @@ func observe(ctx context.Context, config *rest.Config, kinds map[string]kube.Kin
 			if meta.Annotations["control-plane.alpha.kubernetes.io/leader"] != "" {
 				return
 			}
-			c := change{
-				id: objectID{name, meta.Namespace, meta.Name}, resource: resource.GroupResource().String(),
-				version: meta.ResourceVersion, uid: meta.UID, gone: deleted || meta.DeletionTimestamp != nil,
+			c := oracle.Event{
+				ID: scenario.ID{Kind: name, Namespace: meta.Namespace, Name: meta.Name}, Resource: resource.GroupResource().String(),
+				Version: meta.ResourceVersion, UID: meta.UID, Deleted: deleted || meta.DeletionTimestamp != nil,
 			}
 			if len(meta.OwnerReferences) > 0 {
-				c.owner = meta.OwnerReferences[0].UID
+				c.Owner = meta.OwnerReferences[0].UID
 			}
 			o.mu.Lock()
 			defer o.mu.Unlock()
-			o.total, o.changes, o.kinds[name] = o.total+1, append(o.changes, c), true
+			o.total, o.events, o.kinds[name] = o.total+1, append(o.events, c), true
 		}
 		informer := metadatainformer.NewFilteredMetadataInformer(client, resource, "", 0, nil, nil).Informer()
 		if _, err := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
@@ -98,16 +90,16 @@ func (o *observer) count() int {
 }
 
 // since returns the changes that came after count returned n, and after the last forget.
-func (o *observer) since(n int) []change {
+func (o *observer) since(n int) []oracle.Event {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return slices.Clip(o.changes[max(0, len(o.changes)-(o.total-n)):])
+	return slices.Clip(o.events[max(0, len(o.events)-(o.total-n)):])
 }
 
 func (o *observer) forget() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.changes = nil
+	o.events = nil
 }
 
 // changedKinds returns the kinds that have ever changed.

@@ -14,16 +14,19 @@ import (
 	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
 // run is one pass through the scenario, with at most one fault.
 type run struct {
 	*session
-	fault  fault
+	*oracle.Record
+	fault  faults.Fault
 	proxy  *proxy.Proxy
 	output output
 
@@ -34,28 +37,12 @@ type run struct {
 	phase   int
 	matches int
 
-	traced  int                // how much of the trace has gone into ours
-	ours    map[objectID]bool  // what the files hold or the controller wrote
-	created map[objectID]int   // the phase in which the controller made each child
-	excused map[types.UID]bool // what the fault itself deleted
-	cached  []string
-	seen    []observation // by phase
-	problem *problem
-}
-
-// observation is what happened in a phase.
-type observation struct {
-	trace, count int // where it starts in the proxy's trace and among the observer's changes
-	// before and applied are the resource versions around the user's change.
-	before, applied string
-	writes          []proxy.Request
-	changes         []change
-	state           state
+	problem *oracle.Problem
 }
 
 // perform leaves the cluster as it found it. What the controller did wrong is in the run, and is no error.
-func (s *session) perform(ctx context.Context, f fault) (_ *run, err error) {
-	r := &run{session: s, fault: f, ours: map[objectID]bool{}, created: map[objectID]int{}, excused: map[types.UID]bool{}}
+func (s *session) perform(ctx context.Context, f faults.Fault) (_ *run, err error) {
+	r := &run{session: s, fault: f, Record: oracle.NewRecord()}
 	if s.Reset != "" {
 		if _, err := s.shell(ctx, "--reset", s.Reset); err != nil {
 			return nil, err
@@ -71,9 +58,9 @@ func (s *session) perform(ctx context.Context, f fault) (_ *run, err error) {
 	}
 
 	err = r.play(ctx)
-	r.cached = r.proxy.Cached()
+	r.Cached = r.proxy.Cached()
 	if errors.As(err, &r.problem) && ctx.Err() == nil {
-		r.problem.phase, r.problem.trace, err = r.phase, r.proxy.Trace(), nil
+		r.problem.Phase, r.problem.Trace, err = r.phase, r.proxy.Trace(), nil
 	}
 	if err := cmp.Or(err, r.stop(ctx)); err != nil {
 		return nil, err
@@ -81,8 +68,8 @@ func (s *session) perform(ctx context.Context, f fault) (_ *run, err error) {
 	if err := s.cluster.wipe(ctx); err != nil {
 		return nil, err
 	}
-	r.readTrace()
-	for id := range r.ours {
+	r.AddWrites(r.proxy.Trace(), r.cluster.names)
+	for id := range r.Tracked {
 		if err := s.cluster.revert(ctx, id); err != nil {
 			return nil, fmt.Errorf("resetting %s: %w", id, err)
 		}
@@ -94,21 +81,21 @@ func (r *run) kubeconfig() string { return filepath.Join(r.cluster.Dir, "shake.k
 
 func (r *run) play(ctx context.Context) error {
 	for n, p := range r.phases {
-		if p.again && r.fault.Class != "" && r.fault.Phase != n {
+		if p.Again && r.fault.Class != "" && r.fault.Phase != n {
 			break
 		}
 		version, err := r.cluster.version(ctx)
 		if err != nil {
 			return err
 		}
-		r.seen = append(r.seen, observation{trace: len(r.proxy.Trace()), count: r.cluster.observer.count(), before: version})
+		r.Seen = append(r.Seen, oracle.Observation{Phase: p, FirstWrite: len(r.proxy.Trace()), FirstEvent: r.cluster.observer.count(), Before: version})
 		r.mu.Lock()
 		r.phase = n
 		r.mu.Unlock()
-		if r.abandoned() && !p.deletes {
+		if r.abandoned() && !p.Deletes {
 			continue
 		}
-		r.proxy.Note(p.title)
+		r.proxy.Note(p.Title)
 		if err := r.act(ctx); err != nil {
 			return err
 		}
@@ -127,9 +114,9 @@ func (r *run) play(ctx context.Context) error {
 // apply does what the user does in the phase.
 func (r *run) apply(ctx context.Context) error {
 	p := r.phases[r.phase]
-	for _, o := range p.objects {
-		r.ours[idOf(o.Unstructured)] = true
-		r.secrets.learn(o.Unstructured)
+	for _, o := range p.Objects {
+		r.Tracked[scenario.IDOf(o.Unstructured)] = true
+		r.secrets.Add(o.Unstructured)
 		for clock := r.newClock(); ; {
 			err := r.cluster.send(ctx, p, o)
 			if err == nil {
@@ -157,7 +144,7 @@ func (r *run) start(ctx context.Context) error {
 	}
 	r.process.Store(p)
 	limit := r.Timeout
-	if len(r.reference.runs) == 0 {
+	if len(r.reference.Runs) == 0 {
 		limit *= 5 // The command may have to compile first.
 	}
 	for clock := r.newClock(); !r.proxy.Activity().Reading && !p.ended(); {
@@ -202,71 +189,48 @@ func (r *run) revive(ctx context.Context) error {
 		}
 		return r.start(ctx)
 	case p.ended():
-		return &problem{verdict: crashed, differences: []Difference{{Object: "the controller", Got: p.status}}, log: r.output.tail()}
+		return &oracle.Problem{Verdict: oracle.Crashed, Differences: []oracle.Difference{{Object: "the controller", Got: p.status}}, Log: r.output.tail()}
 	}
 	return nil
 }
 
-// readTrace learns which objects the controller has written.
-func (r *run) readTrace() {
-	trace, seen := r.proxy.Trace(), &r.seen[r.phase]
-	for _, write := range trace[r.traced:] {
-		if write.Note == "" {
-			seen.writes = append(seen.writes, write)
-		}
-		id := objectID{r.cluster.names[write.Resource.GroupResource()], write.Namespace, write.Name}
-		if id.kind == "" || id.name == "" || !write.Succeeded() {
-			continue
-		}
-		if write.Code == 201 && write.Subresource == "" && !r.ours[id] {
-			r.created[id] = r.phase
-		}
-		r.ours[id] = true
-	}
-	r.traced = len(trace)
-}
-
 // look records the present state as that of the phase.
 func (r *run) look(ctx context.Context) error {
-	r.readTrace()
+	r.AddWrites(r.proxy.Trace(), r.cluster.names)
 	kinds := map[string]bool{}
-	for id := range r.ours {
-		if _, observed := r.cluster.kinds[id.kind]; observed {
-			kinds[id.kind] = true
+	for id := range r.Tracked {
+		if _, observed := r.cluster.kinds[id.Kind]; observed {
+			kinds[id.Kind] = true
 		}
 	}
 	objects, err := r.cluster.list(ctx, slices.Sorted(maps.Keys(kinds))...)
 	if err != nil {
 		return err
 	}
-	seen := &r.seen[r.phase]
-	seen.state, seen.changes = nil, r.cluster.observer.since(seen.count)
+	seen := &r.Seen[r.phase]
+	seen.State, seen.Events = nil, r.cluster.observer.since(seen.FirstEvent)
 	for _, obj := range objects {
-		if id := idOf(obj); r.ours[id] {
-			_, child := r.created[id]
-			r.secrets.learn(obj)
-			seen.state = append(seen.state, object{id: id, raw: obj, fields: fieldsOf(obj, child)})
+		if id := scenario.IDOf(obj); r.Tracked[id] {
+			_, child := r.Created[id]
+			r.secrets.Add(obj)
+			seen.State = append(seen.State, oracle.NewObject(obj, child))
 		}
 	}
 	// The user's change is complete with the last of the first changes to its objects.
 	var applied uint64
-	for _, o := range r.phases[r.phase].objects {
-		if i := slices.IndexFunc(seen.changes, func(c change) bool { return c.id == idOf(o.Unstructured) }); i >= 0 {
-			version, _ := strconv.ParseUint(seen.changes[i].version, 10, 64)
+	for _, o := range r.phases[r.phase].Objects {
+		if i := slices.IndexFunc(seen.Events, func(c oracle.Event) bool { return c.ID == scenario.IDOf(o.Unstructured) }); i >= 0 {
+			version, _ := strconv.ParseUint(seen.Events[i].Version, 10, 64)
 			applied = max(applied, version)
 		}
 	}
-	if seen.applied = seen.before; applied > 0 {
-		seen.applied = strconv.FormatUint(applied, 10)
+	if seen.Applied = seen.Before; applied > 0 {
+		seen.Applied = strconv.FormatUint(applied, 10)
 	}
 	if r.Probe == "" {
 		return nil
 	}
 	text, err := r.shell(ctx, "--probe", r.Probe)
-	seen.state = append(seen.state, object{id: probeID, fields: probeFields(text)})
+	seen.State = append(seen.State, oracle.NewProbe(text))
 	return err
-}
-
-func (r *run) probeChanged() bool {
-	return slices.ContainsFunc(r.seen, func(o observation) bool { return !maps.Equal(o.state.probe(), r.seen[0].state.probe()) })
 }

@@ -16,6 +16,10 @@ import (
 	"time"
 
 	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/oracle"
+	"github.com/settle-k8s/settle/internal/shake/report"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
@@ -38,7 +42,7 @@ type Options struct {
 	// Probe and Reset are shell commands: one prints state outside the cluster, the other clears it.
 	Probe, Reset string
 
-	// Faults are names from [Faults]. None means all.
+	// Faults are names from [faults.Classes]. None means all.
 	Faults []string
 	// Replay is the ID of the only fault to run.
 	Replay string
@@ -49,8 +53,8 @@ type Options struct {
 	// MaxRuns and Budget, if set, stop the search after so many faults, or so much time.
 	MaxRuns int
 	Budget  time.Duration
-	// Accepted are the signatures of findings that are known.
-	Accepted []string
+	// Baseline, if set, is a file with the signatures of accepted findings.
+	Baseline string
 
 	// Quiet is the silence after which the expected state counts as settled, and Patience that after
 	// which any other does. Timeout bounds a step. All three stretch on a busy machine.
@@ -68,11 +72,11 @@ func (o *Options) complete() error {
 		o.Progress = io.Discard
 	}
 	if len(o.Faults) == 0 {
-		o.Faults = Faults()
+		o.Faults = faults.Classes()
 	}
 	for _, name := range o.Faults {
-		if !slices.Contains(Faults(), name) {
-			return fmt.Errorf("--faults has %q: choose from %s", name, strings.Join(Faults(), ", "))
+		if !slices.Contains(faults.Classes(), name) {
+			return fmt.Errorf("--faults has %q: choose from %s", name, strings.Join(faults.Classes(), ", "))
 		}
 	}
 	switch empty := slices.IndexFunc(o.Steps, func(step []manifest.Object) bool { return len(step) == 0 }); {
@@ -95,26 +99,25 @@ func (o *Options) complete() error {
 
 // Run shakes a controller in a cluster of its own. An error means that there is no verdict: the
 // input is wrong, or the controller never acts or never settles even without faults.
-func Run(ctx context.Context, o Options) (*Report, error) {
-	if err := o.complete(); err != nil {
+func Run(ctx context.Context, o Options) (*report.Report, error) {
+	accepted, err := report.ReadBaseline(o.Baseline)
+	if err := cmp.Or(err, o.complete()); err != nil {
 		return nil, err
 	}
-	s := &session{Options: o, began: time.Now(), report: &Report{Seed: o.Seed, Findings: []*Finding{}, Runs: []Result{}}}
-	s.phases = phasesOf(o)
-	var replay fault
+	s := &session{Options: o, accepted: accepted, began: time.Now(), report: &report.Report{Seed: o.Seed, Findings: []*report.Finding{}, Runs: []report.Result{}}}
+	s.phases = scenario.Phases(o.Setup, o.Steps, o.Delete)
+	var replay faults.Fault
 	if o.Replay != "" {
-		var err error
-		if replay, err = parseFault(o.Replay, len(s.phases)-1); err != nil {
+		if replay, err = faults.Parse(o.Replay, len(s.phases)-1); err != nil {
 			return nil, fmt.Errorf("--replay: %w", err)
 		}
 	}
-	var err error
 	if s.cluster, err = startCluster(ctx, o, s.phases); err != nil {
 		return nil, err
 	}
 	defer s.cluster.stop()
 	if err := s.search(ctx, replay); err != nil {
-		return nil, errors.New(s.secrets.hide(err.Error()))
+		return nil, errors.New(s.secrets.Redact(err.Error()))
 	}
 	s.report.Seconds = seconds(s.began)
 	return s.report, nil
@@ -124,45 +127,46 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 type session struct {
 	Options
 	began     time.Time
-	phases    []*phase
+	accepted  []string
+	phases    []*scenario.Phase
 	cluster   *cluster
-	reference reference
-	secrets   secrets
-	report    *Report
+	reference oracle.Reference
+	secrets   oracle.Secrets
+	report    *report.Report
 }
 
 func (s *session) say(format string, args ...any) {
-	fmt.Fprintln(s.Progress, terminal.Line(s.secrets.hide(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(s.Progress, terminal.Line(s.secrets.Redact(fmt.Sprintf(format, args...))))
 }
 
 func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
 
-func (s *session) search(ctx context.Context, replay fault) error {
+func (s *session) search(ctx context.Context, replay faults.Fault) error {
 	for range 2 {
 		if err := s.learn(ctx); err != nil {
 			return err
 		}
 	}
-	if p := s.reference.leak(); p != nil {
-		s.report.Runs = append(s.report.Runs, Result{Fault: noFault, Outcome: Failed, Signature: p.signature()})
-		s.add(fault{Class: noFault}, p)
+	if p := s.reference.Leak(); p != nil {
+		s.report.Runs = append(s.report.Runs, report.Result{Fault: faults.None, Outcome: report.Failed, Signature: p.Signature()})
+		s.add(faults.Fault{Class: faults.None}, p)
 	}
-	faults := slices.DeleteFunc(s.plan(), func(f fault) bool { return !slices.Contains(s.Faults, f.Class) })
-	rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
-	if replay.Class == noFault {
-		faults = nil
+	planned := slices.DeleteFunc(faults.Plan(&s.reference), func(f faults.Fault) bool { return !slices.Contains(s.Faults, f.Class) })
+	rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(len(planned), func(i, j int) { planned[i], planned[j] = planned[j], planned[i] })
+	if replay.Class == faults.None {
+		planned = nil
 	} else if replay.Class != "" {
-		faults = []fault{replay}
+		planned = []faults.Fault{replay}
 	}
-	faults = slices.Repeat(faults, max(1, s.Repeat))
-	for i, f := range faults {
-		result := Result{Fault: f.id(), Outcome: NotRun}
+	planned = slices.Repeat(planned, max(1, s.Repeat))
+	for i, f := range planned {
+		result := report.Result{Fault: f.ID(), Outcome: report.NotRun}
 		if (s.MaxRuns == 0 || i < s.MaxRuns) && (s.Budget == 0 || time.Since(s.began) < s.Budget) {
 			var err error
 			if result, err = s.try(ctx, f); err != nil {
-				return fmt.Errorf("running %s: %w", f.id(), err)
+				return fmt.Errorf("running %s: %w", f.ID(), err)
 			}
-			s.say("[%d/%d] %s: %s (%.1fs)", i+1, len(faults), result.Fault, strings.TrimSpace(string(result.Outcome)+" "+result.Signature), result.Seconds)
+			s.say("[%d/%d] %s: %s (%.1fs)", i+1, len(planned), result.Fault, strings.TrimSpace(string(result.Outcome)+" "+result.Signature), result.Seconds)
 		}
 		s.report.Runs = append(s.report.Runs, result)
 	}
@@ -172,55 +176,55 @@ func (s *session) search(ctx context.Context, replay fault) error {
 // learn adds a run without faults to the reference.
 func (s *session) learn(ctx context.Context) error {
 	began := time.Now()
-	r, err := s.perform(ctx, fault{})
+	r, err := s.perform(ctx, faults.Fault{})
 	if err != nil {
 		return err
 	}
 	if r.problem != nil {
 		return fmt.Errorf("the controller does not settle even without faults: in %s, %s\n%s",
-			s.phases[r.problem.phase].title, r.problem.verdict.meaning(), s.finding(fault{}, r.problem).evidence())
+			s.phases[r.problem.Phase].Title, r.problem.Verdict.Meaning(), s.finding(faults.Fault{}, r.problem).Evidence())
 	}
 	writes := 0
-	for _, seen := range r.seen[1:] {
-		writes += len(seen.writes)
+	for _, seen := range r.Seen[1:] {
+		writes += len(seen.Writes)
 	}
-	if writes == 0 && (s.Probe == "" || !r.probeChanged()) {
+	if writes == 0 && (s.Probe == "" || !r.ProbeChanged()) {
 		return fmt.Errorf("the controller never acts: it wrote nothing after any step. Check that it reads $KUBECONFIG, and watches the steps' kinds and namespaces\n%s", r.output.tail())
 	}
-	s.reference.add(r)
-	s.say("Reference run %d: %d writes (%.1fs)", len(s.reference.runs), writes, seconds(began))
-	for n, seen := range r.seen {
-		if first := s.reference.runs[0].seen[n].state; len(first) != len(seen.state) {
+	s.reference.Runs = append(s.reference.Runs, r.Record)
+	s.say("Reference run %d: %d writes (%.1fs)", len(s.reference.Runs), writes, seconds(began))
+	for n, seen := range r.Seen {
+		if first := s.reference.Runs[0].Seen[n].State; len(first) != len(seen.State) {
 			s.say("warning: %s ends with %d objects, but with %d in the first run, so less can be checked. If the controller pauses between writes, raise --quiet",
-				s.phases[n].title, len(seen.state), len(first))
+				s.phases[n].Title, len(seen.State), len(first))
 		}
 	}
 	return nil
 }
 
 // try runs a fault, and again if that shows something new.
-func (s *session) try(ctx context.Context, f fault) (Result, error) {
+func (s *session) try(ctx context.Context, f faults.Fault) (report.Result, error) {
 	began := time.Now()
 	r, err := s.perform(ctx, f)
 	if err != nil {
-		return Result{}, err
+		return report.Result{}, err
 	}
-	result := Result{Fault: f.id(), Outcome: Passed, Seconds: seconds(began)}
+	result := report.Result{Fault: f.ID(), Outcome: report.Passed, Seconds: seconds(began)}
 	if r.problem == nil {
 		if !r.struck.Load() {
-			result.Outcome = NotReached
+			result.Outcome = report.NotReached
 		}
 		return result, nil
 	}
-	result.Outcome, result.Signature = Failed, r.problem.signature()
-	if known := s.report.find(result.Signature); known != nil {
-		if f.id() != known.Fault && !slices.Contains(known.Also, f.id()) {
-			known.Also = append(known.Also, f.id())
+	result.Outcome, result.Signature = report.Failed, r.problem.Signature()
+	if known := s.report.Find(result.Signature); known != nil {
+		if f.ID() != known.Fault && !slices.Contains(known.Also, f.ID()) {
+			known.Also = append(known.Also, f.ID())
 		}
 		return result, nil
 	}
-	s.say("%s: %s; replaying it", f.id(), result.Signature)
-	if len(s.reference.runs) < 3 { // Two runs can agree on a value by chance.
+	s.say("%s: %s; replaying it", f.ID(), result.Signature)
+	if len(s.reference.Runs) < 3 { // Two runs can agree on a value by chance.
 		if err := s.learn(ctx); err != nil {
 			return result, err
 		}
@@ -230,15 +234,24 @@ func (s *session) try(ctx context.Context, f fault) (Result, error) {
 		if err != nil {
 			return result, err
 		}
-		if again.problem != nil && again.problem.signature() == result.Signature {
+		if again.problem != nil && again.problem.Signature() == result.Signature {
 			s.add(f, again.problem)
 			return result, nil
 		}
 	}
-	result.Outcome, s.report.Unconfirmed = Unconfirmed, append(s.report.Unconfirmed, s.finding(f, r.problem))
+	result.Outcome, s.report.Unconfirmed = report.Unconfirmed, append(s.report.Unconfirmed, s.finding(f, r.problem))
 	return result, nil
 }
 
-func (s *session) add(f fault, p *problem) {
+func (s *session) add(f faults.Fault, p *oracle.Problem) {
 	s.report.Findings = append(s.report.Findings, s.finding(f, p))
+}
+
+func (s *session) finding(f faults.Fault, p *oracle.Problem) *report.Finding {
+	found := report.NewFinding(f, p, s.phases, &s.secrets)
+	found.Accepted = slices.Contains(s.accepted, found.Signature)
+	if s.ReplayCommand != nil {
+		found.Replay = s.ReplayCommand(f.ID())
+	}
+	return found
 }

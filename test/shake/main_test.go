@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/settle-k8s/settle/internal/controlplane"
-	"github.com/settle-k8s/settle/internal/shake"
+	"github.com/settle-k8s/settle/internal/shake/report"
 )
 
 var (
@@ -81,10 +81,10 @@ func run(t *testing.T, status int, argv ...string) (stdout, stderr string) {
 }
 
 // report runs settle shake with the arguments.
-func report(t *testing.T, status int, args ...[]string) *shake.Report {
+func reportOf(t *testing.T, status int, args ...[]string) *report.Report {
 	t.Helper()
 	stdout, _ := run(t, status, append([]string{"settle", "shake", "-o", "json", fmt.Sprint("--seed=", *seed)}, slices.Concat(args...)...)...)
-	var r shake.Report
+	var r report.Report
 	if err := json.Unmarshal([]byte(stdout), &r); err != nil {
 		t.Fatal(err)
 	}

@@ -32,7 +32,7 @@ func TestOurControllersPass(t *testing.T) {
 					"--reset", fmt.Sprintf("curl -sS --noproxy '*' -X DELETE %[1]s/api/proposals/default-engines %[1]s/api/speakers/default-ada", url))
 				operator = append(operator, "--cfp-url", url)
 			}
-			passes(t, report(t, 0, args, operator))
+			passes(t, reportOf(t, 0, args, operator))
 		})
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/settle-k8s/settle/internal/shake"
+	"github.com/settle-k8s/settle/internal/shake/report"
 	"github.com/settle-k8s/settle/internal/terminal"
 	"github.com/settle-k8s/settle/settletest"
 )
@@ -56,9 +56,9 @@ func TestEachBugIsCaught(t *testing.T) {
 			t.Parallel()
 			// The search is told only the sort of fault, and has to place it.
 			class, _, _ := strings.Cut(b.fault, ":")
-			r := report(t, 1, scenario, impatient, []string{"--faults", class}, b.controller(t))
-			if !slices.ContainsFunc(r.Runs, func(run shake.Result) bool {
-				return run.Fault == b.fault && run.Outcome == shake.Failed && run.Signature == b.signature
+			r := reportOf(t, 1, scenario, impatient, []string{"--faults", class}, b.controller(t))
+			if !slices.ContainsFunc(r.Runs, func(run report.Result) bool {
+				return run.Fault == b.fault && run.Outcome == report.Failed && run.Signature == b.signature
 			}) {
 				t.Errorf("%s does not lead to %q: %+v", b.fault, b.signature, r.Runs)
 			}
@@ -81,8 +81,8 @@ func TestTwinsPassTheFaultThatCatchesTheirSibling(t *testing.T) {
 	for _, b := range sample(append(slices.Clone(bugs), hotLoop), 1) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
-			r := report(t, 0, scenario, []string{"--replay", b.fault, "--repeat", strconv.Itoa(*repeats)}, b.controller(t, "-mended"))
-			if r.Count(shake.Passed) != *repeats {
+			r := reportOf(t, 0, scenario, []string{"--replay", b.fault, "--repeat", strconv.Itoa(*repeats)}, b.controller(t, "-mended"))
+			if r.Count(report.Passed) != *repeats {
 				t.Errorf("not every run struck and passed: %+v", r.Runs)
 			}
 		})
@@ -97,14 +97,14 @@ func TestTwinsPassEveryFault(t *testing.T) {
 	for _, b := range append(slices.Clone(bugs), hotLoop) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
-			passes(t, report(t, 0, scenario, b.controller(t, "-mended")))
+			passes(t, reportOf(t, 0, scenario, b.controller(t, "-mended")))
 		})
 	}
 }
 
-func passes(t *testing.T, r *shake.Report) {
+func passes(t *testing.T, r *report.Report) {
 	t.Helper()
-	if r.Count(shake.Passed) == 0 {
+	if r.Count(report.Passed) == 0 {
 		t.Errorf("no fault struck: %+v", r.Runs)
 	}
 }
@@ -112,7 +112,7 @@ func passes(t *testing.T, r *shake.Report) {
 // The controller runs under a shell here, so a kill that missed its group would leave it holding the lease.
 func TestAFindingIsReplayedByItsCommandAndAcceptedByABaseline(t *testing.T) {
 	t.Parallel()
-	r := report(t, 1, scenario[:4], impatient, []string{"--replay", bugs[0].fault, "--", "sh", "-c", "widgets 'create-then-record'; echo ended"})
+	r := reportOf(t, 1, scenario[:4], impatient, []string{"--replay", bugs[0].fault, "--", "sh", "-c", "widgets 'create-then-record'; echo ended"})
 	baseline := filepath.Join(t.TempDir(), "accepted")
 	if err := os.WriteFile(baseline, []byte(r.Findings[0].Signature+" # known\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -140,7 +140,7 @@ type failures struct {
 	report string
 }
 
-func (f *failures) Error(args ...any) { f.report = args[0].(*shake.Report).String() }
+func (f *failures) Error(args ...any) { f.report = args[0].(*report.Report).String() }
 
 func TestWhatCannotBeShakenIsRefused(t *testing.T) {
 	t.Parallel()

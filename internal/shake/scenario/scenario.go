@@ -1,4 +1,7 @@
-package shake
+// Package scenario describes what the user does in a shake: the setup, each step and the deletion, as a list
+// of phases. It prepares the objects of each phase for sending, and names objects so that runs can be
+// compared.
+package scenario
 
 import (
 	"cmp"
@@ -16,45 +19,46 @@ import (
 )
 
 // objectID names an object within a run.
-type objectID struct{ kind, namespace, name string }
+type ID struct{ Kind, Namespace, Name string }
 
-func idOf(obj *unstructured.Unstructured) objectID {
-	return objectID{kube.Name(obj.GroupVersionKind().GroupKind()), obj.GetNamespace(), obj.GetName()}
+func IDOf(obj *unstructured.Unstructured) ID {
+	return ID{kube.Name(obj.GroupVersionKind().GroupKind()), obj.GetNamespace(), obj.GetName()}
 }
 
-func (id objectID) String() string { return path.Join(id.kind, id.namespace, id.name) }
+func (id ID) String() string { return path.Join(id.Kind, id.Namespace, id.Name) }
 
 // phase is something that the user does, and the controller's answer. The first is the setup.
-type phase struct {
-	title   string
-	objects []manifest.Object
-	deletes bool
+type Phase struct {
+	Title   string
+	Objects []manifest.Object
+	Deletes bool
 	// again marks the first step when it is repeated after the deletion. That puts new objects
 	// behind the old names, which only a rewind needs.
-	again bool
+	Again bool
 }
 
-func phasesOf(o Options) []*phase {
-	phases := []*phase{{title: "the start", objects: o.Setup}}
-	for i, step := range o.Steps {
-		phases = append(phases, &phase{title: fmt.Sprintf("step %d (%s)", i+1, filepath.Base(step[0].File)), objects: step})
+// Phases returns the setup, the steps and, if asked for, the deletion.
+func Phases(setup []manifest.Object, steps [][]manifest.Object, deletion bool) []*Phase {
+	phases := []*Phase{{Title: "the start", Objects: setup}}
+	for i, step := range steps {
+		phases = append(phases, &Phase{Title: fmt.Sprintf("step %d (%s)", i+1, filepath.Base(step[0].File)), Objects: step})
 	}
-	if o.Delete {
+	if deletion {
 		phases = append(phases,
-			&phase{title: "the deletion", objects: slices.Concat(o.Steps...), deletes: true},
-			&phase{title: "step 1 repeated after the deletion", objects: o.Steps[0], again: true})
+			&Phase{Title: "the deletion", Objects: slices.Concat(steps...), Deletes: true},
+			&Phase{Title: "step 1 repeated after the deletion", Objects: steps[0], Again: true})
 	}
 	return phases
 }
 
-func isWebhook(obj *unstructured.Unstructured) bool {
+func IsWebhook(obj *unstructured.Unstructured) bool {
 	return obj.GroupVersionKind().Group == "admissionregistration.k8s.io" && strings.HasSuffix(obj.GetKind(), "WebhookConfiguration")
 }
 
-func isCRD(obj *unstructured.Unstructured) bool { return obj.GetKind() == "CustomResourceDefinition" }
+func IsCRD(obj *unstructured.Unstructured) bool { return obj.GetKind() == "CustomResourceDefinition" }
 
 // wired returns a copy to send, whose webhooks lead to a controller on this machine.
-func wired(o manifest.Object) (manifest.Object, error) {
+func WithLocalWebhooks(o manifest.Object) (manifest.Object, error) {
 	o.Unstructured = o.Desired()
 	if local.CallsService(o.Unstructured) {
 		endpoint, err := local.Default()
@@ -67,12 +71,12 @@ func wired(o manifest.Object) (manifest.Object, error) {
 }
 
 // resolve gives the objects their namespaces and the order of sending. CRDs are installed already.
-func resolve(phases []*phase, kinds kube.Kinds) error {
-	inSetup := map[objectID]bool{}
+func Resolve(phases []*Phase, kinds kube.Kinds) error {
+	inSetup := map[ID]bool{}
 	for n, p := range phases {
 		var objects []manifest.Object
-		for _, o := range p.objects {
-			if isCRD(o.Unstructured) {
+		for _, o := range p.Objects {
+			if IsCRD(o.Unstructured) {
 				if n > 0 {
 					return o.Errorf("kind", "a step cannot hold a CRD: give it with -f")
 				}
@@ -85,14 +89,14 @@ func resolve(phases []*phase, kinds kube.Kinds) error {
 			if o.GetName() == "" {
 				return o.Errorf("metadata", "metadata.name is missing: runs are compared by name")
 			}
-			if o, err = wired(o); err != nil {
+			if o, err = WithLocalWebhooks(o); err != nil {
 				return err
 			}
 			o.SetNamespace(kind.Scope(cmp.Or(o.GetNamespace(), "default")))
 			if n == 0 {
-				inSetup[idOf(o.Unstructured)] = true
+				inSetup[IDOf(o.Unstructured)] = true
 			}
-			if !p.deletes || !inSetup[idOf(o.Unstructured)] {
+			if !p.Deletes || !inSetup[IDOf(o.Unstructured)] {
 				objects = append(objects, o)
 			}
 		}
@@ -101,14 +105,14 @@ func resolve(phases []*phase, kinds kube.Kinds) error {
 			switch {
 			case o.GetKind() == "Namespace":
 				return -1
-			case isWebhook(o.Unstructured):
+			case IsWebhook(o.Unstructured):
 				return 1
 			}
 			return 0
 		}
 		slices.SortStableFunc(objects, func(a, b manifest.Object) int { return rank(a) - rank(b) })
-		if p.objects = objects; p.deletes {
-			slices.Reverse(p.objects)
+		if p.Objects = objects; p.Deletes {
+			slices.Reverse(p.Objects)
 		}
 	}
 	return nil

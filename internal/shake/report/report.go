@@ -1,4 +1,6 @@
-package shake
+// Package report holds the result of a shake and writes it as text, JSON or JUnit. It turns a problem that the
+// oracle found into a finding that shows no value of a Secret, and reads the baseline of accepted findings.
+package report
 
 import (
 	"encoding/xml"
@@ -9,7 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
@@ -49,50 +54,37 @@ type Result struct {
 // Finding is a misbehaviour that showed twice.
 type Finding struct {
 	// Signature groups the faults that lead to the same misbehaviour, and is its line in a baseline.
-	Signature   string       `json:"signature"`
-	Summary     string       `json:"summary"`
-	Accepted    bool         `json:"accepted"`
-	Fault       string       `json:"fault"`
-	Description string       `json:"description"`
-	Also        []string     `json:"also,omitempty"`
-	Timeline    []string     `json:"timeline"`
-	Differences []Difference `json:"differences"`
-	Log         []string     `json:"log,omitempty"`
-	Replay      string       `json:"replay,omitempty"`
-}
-
-// Difference is one way in which a run departs from the reference.
-type Difference struct {
-	Object string `json:"object"`
-	Field  string `json:"field,omitempty"`
-	Want   string `json:"want,omitempty"`
-	Got    string `json:"got"`
-
-	kind string
+	Signature   string              `json:"signature"`
+	Summary     string              `json:"summary"`
+	Accepted    bool                `json:"accepted"`
+	Fault       string              `json:"fault"`
+	Description string              `json:"description"`
+	Also        []string            `json:"also,omitempty"`
+	Timeline    []string            `json:"timeline"`
+	Differences []oracle.Difference `json:"differences"`
+	Log         []string            `json:"log,omitempty"`
+	Replay      string              `json:"replay,omitempty"`
 }
 
 // faultMark starts the note of a fault in a trace.
-const faultMark = "FAULT: "
+const FaultMark = "FAULT: "
 
 // finding is the only way from a run into a report, and hides secrets on it.
-func (s *session) finding(f fault, p *problem) *Finding {
-	clean := func(text string) string { return terminal.Cut(s.secrets.hide(text), 240) }
+func NewFinding(f faults.Fault, p *oracle.Problem, phases []*scenario.Phase, secrets *oracle.Secrets) *Finding {
+	clean := func(text string) string { return terminal.Cut(secrets.Redact(text), 240) }
 	found := &Finding{
-		Signature: p.signature(), Accepted: slices.Contains(s.Accepted, p.signature()),
-		Summary: "in " + s.phases[p.phase].title + ", " + p.verdict.meaning(),
-		Fault:   f.id(), Description: f.describe(s.phases[f.Phase].title),
+		Signature: p.Signature(),
+		Summary:   "in " + phases[p.Phase].Title + ", " + p.Verdict.Meaning(),
+		Fault:     f.ID(), Description: f.Describe(phases[f.Phase].Title),
 	}
-	if s.ReplayCommand != nil {
-		found.Replay = s.ReplayCommand(f.id())
-	}
-	for _, line := range timeline(p.trace) {
+	for _, line := range timeline(p.Trace) {
 		found.Timeline = append(found.Timeline, clean(line))
 	}
-	for _, d := range p.differences {
+	for _, d := range p.Differences {
 		d.Want, d.Got = clean(d.Want), clean(d.Got)
 		found.Differences = append(found.Differences, d)
 	}
-	for line := range strings.Lines(p.log) {
+	for line := range strings.Lines(p.Log) {
 		found.Log = append(found.Log, clean(strings.TrimRight(line, "\n")))
 	}
 	return found
@@ -110,14 +102,14 @@ func timeline(trace []proxy.Request) []string {
 			lines[len(lines)-1] = fmt.Sprintf("%d times: %s", n, trace[i])
 		}
 	}
-	at := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "-- "+faultMark) }))
+	at := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "-- "+FaultMark) }))
 	if end := at + after; end+last+1 < len(lines) {
 		lines = slices.Replace(lines, end, len(lines)-last, fmt.Sprintf("(%d more)", len(lines)-last-end))
 	}
 	return lines[max(0, at-before):]
 }
 
-func (r *Report) find(signature string) *Finding {
+func (r *Report) Find(signature string) *Finding {
 	if i := slices.IndexFunc(r.Findings, func(f *Finding) bool { return f.Signature == signature }); i >= 0 {
 		return r.Findings[i]
 	}
@@ -157,7 +149,7 @@ func shorten(lines []string, most int) []string {
 	return append(lines[:most:most], fmt.Sprintf("(%d more)", len(lines)-most))
 }
 
-func (f *Finding) evidence() string {
+func (f *Finding) Evidence() string {
 	var differences []string
 	for _, d := range f.Differences {
 		line := strings.TrimSpace(d.Object+" "+d.Field) + ": " + d.Got
@@ -170,7 +162,7 @@ func (f *Finding) evidence() string {
 }
 
 func (f *Finding) String() string {
-	text := terminal.Line(f.Signature+": "+f.Summary) + "\n" + section("Fault", f.Description) + f.evidence() + section("Also with", shorten(f.Also, 5)...)
+	text := terminal.Line(f.Signature+": "+f.Summary) + "\n" + section("Fault", f.Description) + f.Evidence() + section("Also with", shorten(f.Also, 5)...)
 	if f.Replay != "" {
 		text += "  Replay:\n    " + terminal.Text(f.Replay) + "\n" // Its spacing is part of the command.
 	}
@@ -227,7 +219,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	for _, result := range r.Runs {
 		class, _, _ := strings.Cut(result.Fault, ":")
 		c := testCase{Name: result.Fault, Class: class, Time: result.Seconds}
-		switch f := r.find(result.Signature); {
+		switch f := r.Find(result.Signature); {
 		case result.Outcome == Passed:
 		case result.Outcome != Failed:
 			c.Skipped, suite.Skipped = &message{Message: string(result.Outcome)}, suite.Skipped+1
@@ -247,8 +239,11 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 
 var signatureForm = regexp.MustCompile(`^(differs|missing|duplicate|left-behind|deleted|never-settles|crashed)( |$)`)
 
-// ReadBaseline returns the signatures in a file: one to a line, with comments after #.
+// ReadBaseline returns the signatures in a file: one to a line, with comments after #. Without a path there are none.
 func ReadBaseline(path string) (signatures []string, err error) {
+	if path == "" {
+		return nil, nil
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the baseline: %w", err)

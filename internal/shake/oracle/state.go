@@ -1,54 +1,62 @@
-package shake
+package oracle
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
 // fields are the values of an object by path, without those that no two runs share.
 type fields map[string]string
 
-type object struct {
-	id     objectID
+type Object struct {
+	ID     scenario.ID
 	fields fields
-	raw    *unstructured.Unstructured // nil for the probe
+	Raw    *unstructured.Unstructured // nil for the probe
 }
 
+// NewObject returns an object of the cluster as it is compared. A child is one that the controller created.
+func NewObject(obj *unstructured.Unstructured, child bool) Object {
+	return Object{ID: scenario.IDOf(obj), Raw: obj, fields: fieldsOf(obj, child)}
+}
+
+// NewProbe returns the output of the probe as it is compared.
+func NewProbe(output []byte) Object { return Object{ID: probeID, fields: probeFields(output)} }
+
 // state is what the files hold, what the controller wrote, and the output of the probe.
-type state []object
+type State []Object
 
-var probeID = objectID{kind: "probe"}
+var probeID = scenario.ID{Kind: "probe"}
 
-func (s state) probe() fields {
-	if i := slices.IndexFunc(s, func(o object) bool { return o.id == probeID }); i >= 0 {
+func (s State) probe() fields {
+	if i := slices.IndexFunc(s, func(o Object) bool { return o.ID == probeID }); i >= 0 {
 		return s[i].fields
 	}
 	return nil
 }
 
-func (o object) inProgress() bool {
+func (o Object) inProgress() bool {
 	return o.fields["metadata.deletionTimestamp"] != "" || o.fields["status.observedGeneration"] == behind ||
 		o.fields["status.conditions[Reconciling].status"] == `"True"` || o.fields["status.conditions[Ready].status"] == `"False"`
 }
 
 // unanswered reports whether an object of a custom kind has no status yet, or only the
 // observedGeneration that its CRD fills in by default.
-func (o object) unanswered() bool {
-	if o.raw == nil || scheme.Scheme.Recognizes(o.raw.GroupVersionKind()) {
+func (o Object) unanswered() bool {
+	if o.Raw == nil || scheme.Scheme.Recognizes(o.Raw.GroupVersionKind()) {
 		return false
 	}
-	status, _ := o.raw.Object["status"].(map[string]any)
+	status, _ := o.Raw.Object["status"].(map[string]any)
 	observed, found := status["observedGeneration"].(int64)
-	return o.raw.Object["status"] == nil || len(status) == 1 && found && observed < 1
+	return o.Raw.Object["status"] == nil || len(status) == 1 && found && observed < 1
 }
 
 const current, behind = "(current)", "(behind)"
@@ -77,7 +85,7 @@ func plain(value any) string {
 
 // fieldsOf leaves out the status of a child of a built-in kind, which is not the controller's work.
 func fieldsOf(obj *unstructured.Unstructured, child bool) fields {
-	kind, f := idOf(obj).kind, fields{}
+	kind, f := scenario.IDOf(obj).Kind, fields{}
 	theirStatus := child && scheme.Scheme.Recognizes(obj.GroupVersionKind())
 	walk("", obj.Object, func(path string, value any) bool {
 		switch {
@@ -134,6 +142,17 @@ func probeFields(text []byte) fields {
 	return f
 }
 
+// LostRecords returns a problem if the output of the probe has fewer records than it had in this state.
+func (s State) LostRecords(output []byte) *Problem {
+	had, has := s.probe().records(), probeFields(output).records()
+	if has >= had {
+		return nil
+	}
+	return &Problem{Verdict: Deleted, Differences: []Difference{{
+		Kind: probeID.Kind, Object: probeID.String(), Want: fmt.Sprint(had), Got: fmt.Sprint(has, " records while the view was old"),
+	}}}
+}
+
 // records counts the values or lines of a probe.
 func (f fields) records() int {
 	records := map[string]bool{}
@@ -166,44 +185,4 @@ func walk(path string, value any, visit func(path string, value any) bool) {
 			walk(fmt.Sprintf("%s[%v]", path, key), inner, visit)
 		}
 	}
-}
-
-const secretMark = "(secret)"
-
-var secretDigests = regexp.MustCompile(regexp.QuoteMeta(secretMark) + `[0-9a-f]{64}`)
-
-// secrets are the values of all Secrets seen, which a controller may copy into a log or another object.
-type secrets struct{ values map[string]bool }
-
-func (s *secrets) learn(obj *unstructured.Unstructured) {
-	if idOf(obj).kind != "secret" {
-		return
-	}
-	if s.values == nil {
-		s.values = map[string]bool{}
-	}
-	clear, _, _ := unstructured.NestedStringMap(obj.Object, "stringData")
-	values := slices.Collect(maps.Values(clear))
-	encoded, _, _ := unstructured.NestedStringMap(obj.Object, "data")
-	for _, value := range encoded {
-		decoded, _ := base64.StdEncoding.DecodeString(value)
-		values = append(values, string(decoded))
-	}
-	for _, value := range values {
-		quoted := plain(value)
-		forms := append(strings.Split(value, "\n"), value, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(value)))
-		for _, form := range forms {
-			if len(form) >= 4 { // Hiding less than that would garble the report, and so give it away.
-				s.values[form] = true
-			}
-		}
-	}
-}
-
-func (s *secrets) hide(text string) string {
-	pairs := []string{secretMark, secretMark}
-	for _, value := range slices.SortedFunc(maps.Keys(s.values), func(a, b string) int { return len(b) - len(a) }) {
-		pairs = append(pairs, value, secretMark)
-	}
-	return strings.NewReplacer(pairs...).Replace(secretDigests.ReplaceAllString(text, secretMark))
 }

@@ -1,4 +1,4 @@
-package shake
+package oracle
 
 import (
 	"testing"
@@ -19,7 +19,7 @@ func TestAStatusThatIsOnlyTheSchemasDefaultIsNoAnswer(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := (object{raw: objects[0].Unstructured}).unanswered(); got != want {
+		if got := (Object{Raw: objects[0].Unstructured}).unanswered(); got != want {
 			t.Errorf("with the status %s, unanswered is %t", status, got)
 		}
 	}

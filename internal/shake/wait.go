@@ -3,10 +3,12 @@ package shake
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
 const (
@@ -66,7 +68,7 @@ func (r *run) settle(ctx context.Context) error {
 	}
 	next, from := quiet, len(r.proxy.Trace())
 	for clock := r.newClock(); ; {
-		if r.abandoned() && !r.phases[r.phase].deletes {
+		if r.abandoned() && !r.phases[r.phase].Deletes {
 			return nil
 		}
 		if r.process.Load().ended() {
@@ -94,12 +96,12 @@ func (r *run) settle(ctx context.Context) error {
 			return err
 		}
 		if r.fault.Class == "" {
-			if over || !r.awaitsMore() {
+			if over || !r.reference.Unfinished(r.Record) {
 				return nil
 			}
 			continue
 		}
-		lasting, passing := r.reference.judge(r)
+		lasting, passing := r.reference.Judge(r.Record, oracle.Allowance{Missing: r.abandoned(), Miscount: r.fault.Class == faults.Rewind})
 		switch {
 		case lasting != nil:
 			return lasting
@@ -109,39 +111,6 @@ func (r *run) settle(ctx context.Context) error {
 			return passing
 		}
 	}
-}
-
-// awaitsMore reports whether a phase without faults looks unfinished, unless it ended so in the first run.
-func (r *run) awaitsMore() bool {
-	signs := func(r *run, n int) []bool {
-		seen, deletes := r.seen[n], r.phases[n].deletes
-		return []bool{
-			n > 0 && !deletes && len(seen.writes) == 0,
-			deletes && len(r.leftovers(n)) > 0,
-			slices.ContainsFunc(seen.state, object.inProgress),
-			slices.ContainsFunc(seen.state, object.unanswered),
-		}
-	}
-	for i, unfinished := range signs(r, r.phase) {
-		if unfinished && (len(r.reference.runs) == 0 || !signs(r.reference.runs[0], r.phase)[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-// leftovers returns the objects of the steps, and the children made for them, that a phase ends with.
-func (r *run) leftovers(phase int) (left []objectID) {
-	deleted := map[objectID]bool{}
-	for _, o := range r.phases[phase].objects {
-		deleted[idOf(o.Unstructured)] = true
-	}
-	for _, o := range r.seen[phase].state {
-		if made := r.created[o.id]; made > 0 && made <= phase || deleted[o.id] {
-			left = append(left, o.id)
-		}
-	}
-	return left
 }
 
 func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
@@ -158,11 +127,11 @@ func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
 	return most, n
 }
 
-func (r *run) restless(write proxy.Request, n int) *problem {
-	d := Difference{Object: "the cluster", Got: fmt.Sprintf("still changing after %v", r.Timeout)}
+func (r *run) restless(write proxy.Request, n int) *oracle.Problem {
+	d := oracle.Difference{Object: "the cluster", Got: fmt.Sprintf("still changing after %v", r.Timeout)}
 	if n > 0 {
-		id := objectID{write.Target(), write.Namespace, write.Name}
-		d = Difference{kind: write.Target(), Object: id.String(), Got: fmt.Sprintf("%s, %d times", write.Verb, n)}
+		id := scenario.ID{Kind: write.Target(), Namespace: write.Namespace, Name: write.Name}
+		d = oracle.Difference{Kind: write.Target(), Object: id.String(), Got: fmt.Sprintf("%s, %d times", write.Verb, n)}
 	}
-	return &problem{verdict: neverSettles, differences: []Difference{d}}
+	return &oracle.Problem{Verdict: oracle.NeverSettles, Differences: []oracle.Difference{d}}
 }
