@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"github.com/settle-k8s/settle/internal/shake/proxy"
 )
 
 // quietPeriod is longer than the delays with which controllers gather events.
@@ -167,37 +168,15 @@ func (b *watchBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// parseRequest reads /api/v1/... and /apis/GROUP/VERSION/..., followed by
-// [namespaces/NAME/]RESOURCE[/NAME[/SUBRESOURCE]].
+// parseRequest reports false for a request that is not about objects.
 func parseRequest(r *http.Request) (Request, bool) {
-	parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/")
-	prefix := map[string]int{"api": 2, "apis": 3}[parts[0]]
-	if prefix == 0 || len(parts) <= prefix {
-		return Request{}, false
+	parsed := proxy.Parse(r)
+	request := Request{Verb: parsed.Verb, Resource: path.Join(parsed.Resource.Resource, parsed.Subresource), Name: parsed.Name}
+	switch request.Verb {
+	case "list", "watch":
+		request.Name = "" // The API server takes one from a field selector.
+	case "deletecollection":
+		request.Verb = "delete"
 	}
-	if parts = parts[prefix:]; parts[0] == "namespaces" && len(parts) > 2 {
-		parts = parts[2:]
-	}
-	request := Request{Resource: parts[0]}
-	if len(parts) > 1 {
-		request.Name = parts[1]
-	}
-	if len(parts) > 2 {
-		request.Resource += "/" + parts[2]
-	}
-	switch {
-	case r.URL.Query().Get("watch") == "true":
-		request.Verb = "watch"
-	case r.Method == http.MethodGet && request.Name == "":
-		request.Verb = "list"
-	case r.Header.Get("Content-Type") == string(types.ApplyPatchType):
-		request.Verb = "apply"
-	case r.Method == http.MethodPost:
-		request.Verb = "create"
-	case r.Method == http.MethodPut:
-		request.Verb = "update"
-	default:
-		request.Verb = strings.ToLower(r.Method)
-	}
-	return request, true
+	return request, request.Resource != ""
 }

@@ -173,7 +173,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	request := parse(r)
+	request := Parse(r)
 	out := r.Clone(r.Context())
 	out.RequestURI, out.Host, out.URL.Scheme, out.URL.Host = "", "", p.upstream.Scheme, p.upstream.Host
 	out.Body, out.ContentLength, out.TransferEncoding = http.NoBody, int64(len(body)), nil

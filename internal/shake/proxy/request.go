@@ -48,8 +48,9 @@ func (r Request) String() string {
 
 var paths = apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 
-// parse returns the zero Request for what is not about objects, such as discovery.
-func parse(r *http.Request) Request {
+// Parse reads a request as the API server does. It returns the zero Request for one that is not about objects,
+// such as discovery.
+func Parse(r *http.Request) Request {
 	info, err := paths.NewRequestInfo(r)
 	if err != nil || !info.IsResourceRequest {
 		return Request{}
