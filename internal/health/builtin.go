@@ -32,14 +32,10 @@ func isCustom(u *unstructured.Unstructured) bool {
 	return !scheme.Scheme.IsGroupRegistered(u.GroupVersionKind().Group)
 }
 
-// pausedBySpec recognises the two fields with which most controllers are told to leave an object alone.
+// pausedBySpec returns the verdict on a paused object, and whether its spec pauses it.
 func pausedBySpec(u *unstructured.Unstructured) (Verdict, bool) {
-	for _, name := range []string{"suspend", "paused"} {
-		if text(u.Object, "spec", name) == "true" {
-			return Verdict{State: Paused, Reason: "Paused", Message: "spec." + name + " is true"}, true
-		}
-	}
-	return Verdict{}, false
+	name := ready.PausedBy(u)
+	return Verdict{State: Paused, Reason: "Paused", Message: "spec." + name + " is true"}, name != ""
 }
 
 func workload(_ Judge, u *unstructured.Unstructured) Verdict {
@@ -49,20 +45,20 @@ func workload(_ Judge, u *unstructured.Unstructured) Verdict {
 		return Verdict{State: Unknown, Reason: "UnreadableStatus", Message: strict.Message}
 	case strict.State == ready.Ready, u.GetDeletionTimestamp() != nil:
 		return Verdict{State: Ready}
-	case text(u.Object, "spec", "paused") == "true":
+	case ready.Text(u.Object, "spec", "paused") == "true":
 		return Verdict{State: Paused, Reason: "Paused", Message: "its rollout is paused", Stalled: true}
 	}
 	count := func(names ...string) (n int64) {
 		for _, name := range names {
-			n = max(n, number(u.Object, "status", name))
+			n = max(n, ready.Number(u.Object, "status", name))
 		}
 		return n
 	}
-	wanted := max(number(u.Object, "spec", "replicas"), count("desiredNumberScheduled"))
+	wanted := max(ready.Number(u.Object, "spec", "replicas"), count("desiredNumberScheduled"))
 	if have := count("readyReplicas", "numberReady"); have < wanted {
 		return Verdict{State: Progressing, Reason: "PodsNotReady", Message: fmt.Sprintf("%d of %d pods are ready", have, wanted)}
 	}
-	if old := wanted - count("updatedReplicas", "updatedNumberScheduled"); old > 0 && text(u.Object, "spec", "updateStrategy", "type") == "OnDelete" {
+	if old := wanted - count("updatedReplicas", "updatedNumberScheduled"); old > 0 && ready.Text(u.Object, "spec", "updateStrategy", "type") == "OnDelete" {
 		return Verdict{State: Progressing, Reason: "OldRevision", Message: fmt.Sprintf("%d of %d pods have an old revision, and with the strategy OnDelete they keep it until you delete them", old, wanted)}
 	}
 	return Verdict{State: Progressing, Reason: "RollingOut", Message: strict.Message}
@@ -72,20 +68,20 @@ func job(_ Judge, u *unstructured.Unstructured) Verdict {
 	if v, paused := pausedBySpec(u); paused {
 		return v
 	}
-	if failed := number(u.Object, "status", "failed"); failed > 0 {
+	if failed := ready.Number(u.Object, "status", "failed"); failed > 0 {
 		return Verdict{State: Progressing, Reason: "Retrying", Message: fmt.Sprint("failed pods so far: ", failed)}
 	}
-	if number(u.Object, "status", "active")+number(u.Object, "status", "succeeded") > 0 {
+	if ready.Number(u.Object, "status", "active")+ready.Number(u.Object, "status", "succeeded") > 0 {
 		return Verdict{State: Running}
 	}
 	return Verdict{State: Progressing, Reason: "NoPods", Message: "it has no pod yet"}
 }
 
 func claim(j Judge, u *unstructured.Unstructured) Verdict {
-	class := text(u.Object, "spec", "storageClassName")
-	switch text(u.Object, "status", "phase") {
+	class := ready.Text(u.Object, "spec", "storageClassName")
+	switch ready.Text(u.Object, "status", "phase") {
 	case "Bound":
-		has, wants := text(u.Object, "status", "capacity", "storage"), text(u.Object, "spec", "resources", "requests", "storage")
+		has, wants := ready.Text(u.Object, "status", "capacity", "storage"), ready.Text(u.Object, "spec", "resources", "requests", "storage")
 		if has != "" && compareQuantities(has, wants) < 0 {
 			return Verdict{State: Progressing, Reason: "Resizing", Message: fmt.Sprintf("its volume has %s of the %s that it asks for", has, wants)}
 		}
@@ -103,7 +99,7 @@ func claim(j Judge, u *unstructured.Unstructured) Verdict {
 }
 
 func service(_ Judge, u *unstructured.Unstructured) Verdict {
-	if text(u.Object, "spec", "type") == "LoadBalancer" && len(items(u.Object, "status", "loadBalancer", "ingress")) == 0 {
+	if ready.Text(u.Object, "spec", "type") == "LoadBalancer" && len(ready.Items(u.Object, "status", "loadBalancer", "ingress")) == 0 {
 		return Verdict{State: Progressing, Reason: "NoAddress", Message: "its load balancer has no address yet"}
 	}
 	return Verdict{State: Ready}

@@ -4,26 +4,22 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-type condition struct {
-	conditionType, status, reason, severity, message string
-	observedGeneration                               int64
-}
+	"github.com/settle-k8s/settle/internal/engine/ready"
+)
 
 // part is a status, or a map inside one that reports on something, such as a route's parent.
 type part struct {
 	name       string // empty for the status itself
 	fields     map[string]any
-	conditions []condition
+	conditions []ready.Condition
 }
 
 // generation is the newest that the part's conditions are about. Those that rarely change may keep an old one.
 func (p part) generation() (newest int64) {
 	for _, c := range p.conditions {
-		newest = max(newest, c.observedGeneration)
+		newest = max(newest, c.ObservedGeneration)
 	}
 	return newest
 }
@@ -41,8 +37,8 @@ func partsOf(status map[string]any, name string, depth int) []part {
 		if fields, ok := status[key].(map[string]any); ok {
 			parts = append(parts, partsOf(fields, key, depth+1)...)
 		}
-		for _, item := range items(status, key) {
-			name := cmp.Or(text(item, "name"), text(item, "parentRef", "name"), text(item, "ancestorRef", "name"))
+		for _, item := range ready.Items(status, key) {
+			name := cmp.Or(ready.Text(item, "name"), ready.Text(item, "parentRef", "name"), ready.Text(item, "ancestorRef", "name"))
 			parts = append(parts, partsOf(item, strings.TrimSpace(key+" "+name), 2)...)
 		}
 	}
@@ -62,31 +58,28 @@ func isPhase(key string) bool {
 }
 
 // parseConditions takes what operators write: a list, a map by type, or one bare condition.
-func parseConditions(value any) []condition {
-	var conditions []condition
+func parseConditions(value any) []ready.Condition {
+	var conditions []ready.Condition
 	add := func(defaultType string, item any) {
 		fields, ok := item.(map[string]any)
 		if !ok {
 			fields = map[string]any{"status": item}
 		}
-		c := condition{
-			conditionType: cmp.Or(text(fields, "type"), defaultType), status: text(fields, "status"),
-			reason: text(fields, "reason"), severity: text(fields, "severity"), message: text(fields, "message"),
-		}
-		c.observedGeneration = number(fields, "observedGeneration")
-		switch strings.ToLower(c.status) {
+		c := ready.ParseCondition(fields)
+		c.Type = cmp.Or(c.Type, defaultType)
+		switch strings.ToLower(c.Status) {
 		case "true":
-			c.status = "True"
+			c.Status = "True"
 		case "false":
-			c.status = "False"
+			c.Status = "False"
 		case "":
 			// Argo CD, for one, lists a condition only while it holds.
-			if c.status = "True"; fields["status"] != nil || c.conditionType == "" {
+			if c.Status = "True"; fields["status"] != nil || c.Type == "" {
 				return
 			}
 		}
 		// Some operators append to the list, so the last of a type counts.
-		if i := slices.IndexFunc(conditions, func(o condition) bool { return o.conditionType == c.conditionType }); i >= 0 && c.conditionType != "" {
+		if i := slices.IndexFunc(conditions, func(o ready.Condition) bool { return o.Type == c.Type }); i >= 0 && c.Type != "" {
 			conditions[i] = c
 		} else if len(conditions) < 200 {
 			conditions = append(conditions, c)
@@ -98,7 +91,7 @@ func parseConditions(value any) []condition {
 			add("", item)
 		}
 	case map[string]any:
-		if text(value, "type") != "" {
+		if ready.Text(value, "type") != "" {
 			add("", value)
 			break
 		}
@@ -107,44 +100,4 @@ func parseConditions(value any) []condition {
 		}
 	}
 	return conditions
-}
-
-func field(fields map[string]any, path ...string) any {
-	var value any = fields
-	for _, key := range path {
-		parent, _ := value.(map[string]any)
-		value = parent[key]
-	}
-	return value
-}
-
-// text returns a scalar field as text, and anything else as "".
-func text(fields map[string]any, path ...string) string {
-	switch value := field(fields, path...).(type) {
-	case string:
-		return value
-	case bool:
-		return strconv.FormatBool(value)
-	case int64:
-		return strconv.FormatInt(value, 10)
-	}
-	return ""
-}
-
-// items returns the maps in a list field.
-func items(fields map[string]any, path ...string) []map[string]any {
-	list, _ := field(fields, path...).([]any)
-	var result []map[string]any
-	for _, item := range list {
-		if item, ok := item.(map[string]any); ok {
-			result = append(result, item)
-		}
-	}
-	return result
-}
-
-// number also reads a number that is stored as a string, as Argo Rollouts stores observedGeneration.
-func number(fields map[string]any, path ...string) int64 {
-	n, _ := strconv.ParseInt(text(fields, path...), 10, 64)
-	return n
 }

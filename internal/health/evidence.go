@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle-k8s/settle/internal/engine/ready"
 )
 
 // Expectation is what a custom kind's definition says that its controller writes.
@@ -34,9 +36,9 @@ func (j Judge) Confirm(u *unstructured.Unstructured, expect Expectation) Verdict
 		lacks = known(u)
 	case strings.HasPrefix(kind.Group, "gateway.networking.") && strings.HasSuffix(kind.Kind, "Route"):
 		lacks = acceptedByParents(u)
-	case field(u.Object, "status", "ancestors") != nil, strings.HasPrefix(kind.Group, "gateway.networking.") && strings.HasSuffix(kind.Kind, "Policy"):
+	case ready.Field(u.Object, "status", "ancestors") != nil, strings.HasPrefix(kind.Group, "gateway.networking.") && strings.HasSuffix(kind.Kind, "Policy"):
 		lacks = acceptedByAncestors(u)
-	case kind.String() == "HelmRepository.source.toolkit.fluxcd.io" && text(u.Object, "spec", "type") == "oci":
+	case kind.String() == "HelmRepository.source.toolkit.fluxcd.io" && ready.Text(u.Object, "spec", "type") == "oci":
 		// Flux has nothing to fetch for such a repository, and writes no status.
 	case expect >= ExpectStatus && !HasStatus(u):
 		return NoStatus
@@ -82,13 +84,13 @@ func unless(ok bool, lack string) string {
 	return lack
 }
 
-func conditionIn(status any, conditionType string) (condition, bool) {
+func conditionIn(status any, conditionType string) (ready.Condition, bool) {
 	fields, _ := status.(map[string]any)
 	conditions := parseConditions(fields["conditions"])
-	if i := slices.IndexFunc(conditions, func(c condition) bool { return strings.EqualFold(c.conditionType, conditionType) }); i >= 0 {
+	if i := slices.IndexFunc(conditions, func(c ready.Condition) bool { return strings.EqualFold(c.Type, conditionType) }); i >= 0 {
 		return conditions[i], true
 	}
-	return condition{}, false
+	return ready.Condition{}, false
 }
 
 // current says what is amiss unless the status has a condition of this type about this generation.
@@ -97,13 +99,13 @@ func current(status any, conditionType string, generation int64) string {
 	if !found {
 		return "no controller has reported " + conditionType + " yet"
 	}
-	return unless(c.observedGeneration == 0 || c.observedGeneration >= generation,
-		fmt.Sprintf("%s is about generation %d, and not yet about %d", conditionType, c.observedGeneration, generation))
+	return unless(!c.Stale(generation),
+		fmt.Sprintf("%s is about generation %d, and not yet about %d", conditionType, c.ObservedGeneration, generation))
 }
 
 func currentAndTrue(status any, conditionType string, generation int64) string {
 	c, _ := conditionIn(status, conditionType)
-	return cmp.Or(current(status, conditionType, generation), unless(c.status == "True", conditionType+" is "+c.status))
+	return cmp.Or(current(status, conditionType, generation), unless(c.Status == "True", conditionType+" is "+c.Status))
 }
 
 func reports(conditionType string) func(*unstructured.Unstructured) string {
@@ -118,26 +120,24 @@ func holds(conditionType string) func(*unstructured.Unstructured) string {
 	}
 }
 
-func observed(u *unstructured.Unstructured) string {
-	return unless(number(u.Object, "status", "observedGeneration") >= u.GetGeneration(), "its controller has not seen this generation yet")
-}
+func observed(u *unstructured.Unstructured) string { return ready.Observed(u).Message }
 
 // seenByKubelet catches a pod whose image has just been changed. Older kubelets report no generation.
 func seenByKubelet(u *unstructured.Unstructured) string {
-	if number(u.Object, "status", "observedGeneration") == 0 || text(u.Object, "status", "phase") != "Running" {
+	if ready.Number(u.Object, "status", "observedGeneration") == 0 || ready.Text(u.Object, "status", "phase") != "Running" {
 		return ""
 	}
 	return observed(u)
 }
 
 func volumeInService(u *unstructured.Unstructured) string {
-	phase := text(u.Object, "status", "phase")
-	return unless(phase == "Available" || phase == "Bound", fmt.Sprintf("its phase is %q, so no claim can use it", phase))
+	inService := ready.Of(u, ready.Kind{Builtin: true}).State == ready.Ready
+	return unless(inService, fmt.Sprintf("its phase is %q, so no claim can use it", ready.Text(u.Object, "status", "phase")))
 }
 
 func quotaInForce(u *unstructured.Unstructured) string {
-	wanted, _ := field(u.Object, "spec", "hard").(map[string]any)
-	enforced, _ := field(u.Object, "status", "hard").(map[string]any)
+	wanted, _ := ready.Field(u.Object, "spec", "hard").(map[string]any)
+	enforced, _ := ready.Field(u.Object, "status", "hard").(map[string]any)
 	same := maps.EqualFunc(wanted, enforced, func(a, b any) bool { return compareQuantities(a, b) == 0 })
 	return unless(same, "these limits are not in force yet")
 }
@@ -150,31 +150,31 @@ func compareQuantities(a, b any) int {
 }
 
 func hasAddress(u *unstructured.Unstructured) string {
-	return unless(len(items(u.Object, "status", "loadBalancer", "ingress")) > 0, "no ingress controller has given it an address yet")
+	return unless(len(ready.Items(u.Object, "status", "loadBalancer", "ingress")) > 0, "no ingress controller has given it an address yet")
 }
 
 func attached(u *unstructured.Unstructured) string {
-	return unless(text(u.Object, "status", "attached") == "true", cmp.Or(text(u.Object, "status", "attachError", "message"), "it is not attached yet"))
+	return unless(ready.Text(u.Object, "status", "attached") == "true", cmp.Or(ready.Text(u.Object, "status", "attachError", "message"), "it is not attached yet"))
 }
 
 func signed(u *unstructured.Unstructured) string {
-	return cmp.Or(holds("Approved")(u), unless(text(u.Object, "status", "certificate") != "", "it is approved, but not signed yet"))
+	return cmp.Or(holds("Approved")(u), unless(ready.Text(u.Object, "status", "certificate") != "", "it is approved, but not signed yet"))
 }
 
 // acceptedByParents needs an answer from each parent that a route names.
 func acceptedByParents(u *unstructured.Unstructured) string {
 	identity := func(ref map[string]any) [5]string {
-		return [5]string{cmp.Or(text(ref, "kind"), "Gateway"), cmp.Or(text(ref, "namespace"), u.GetNamespace()), text(ref, "name"), text(ref, "sectionName"), text(ref, "port")}
+		return [5]string{cmp.Or(ready.Text(ref, "kind"), "Gateway"), cmp.Or(ready.Text(ref, "namespace"), u.GetNamespace()), ready.Text(ref, "name"), ready.Text(ref, "sectionName"), ready.Text(ref, "port")}
 	}
-	for _, wanted := range items(u.Object, "spec", "parentRefs") {
+	for _, wanted := range ready.Items(u.Object, "spec", "parentRefs") {
 		lacks := "no controller has reported Accepted yet"
-		for _, parent := range items(u.Object, "status", "parents") {
+		for _, parent := range ready.Items(u.Object, "status", "parents") {
 			if ref, _ := parent["parentRef"].(map[string]any); lacks != "" && identity(ref) == identity(wanted) {
 				lacks = currentAndTrue(parent, "Accepted", u.GetGeneration())
 			}
 		}
 		if lacks != "" {
-			return "parent " + text(wanted, "name") + ": " + lacks
+			return "parent " + ready.Text(wanted, "name") + ": " + lacks
 		}
 	}
 	return ""
@@ -182,7 +182,7 @@ func acceptedByParents(u *unstructured.Unstructured) string {
 
 // acceptedByAncestors needs one answer. A policy does not name its ancestors, so they cannot be counted.
 func acceptedByAncestors(u *unstructured.Unstructured) string {
-	return unless(slices.ContainsFunc(items(u.Object, "status", "ancestors"), func(ancestor map[string]any) bool {
+	return unless(slices.ContainsFunc(ready.Items(u.Object, "status", "ancestors"), func(ancestor map[string]any) bool {
 		return currentAndTrue(ancestor, "Accepted", u.GetGeneration()) == ""
 	}), "no controller has accepted this generation yet")
 }
@@ -198,14 +198,14 @@ func (j Judge) customEvidence(u *unstructured.Unstructured, expect Expectation) 
 			return reports(summary)(u)
 		}
 	}
-	if ready := text(status, "ready"); ready == "true" || ready == "false" {
-		return unless(ready == "true", "status.ready is false")
+	if flag := ready.Text(status, "ready"); flag == "true" || flag == "false" {
+		return unless(flag == "true", "status.ready is false")
 	}
-	if phase := text(status, "phase"); phase != "" {
+	if phase := ready.Text(status, "phase"); phase != "" {
 		known := j.Rules.meaningOf(signature{kind: u.GroupVersionKind().GroupKind().String(), phase: phase}, "", conditions) != meansNothing
 		return unless(known, fmt.Sprintf("its phase is %q, and no rule says what that means: see --rules", phase))
 	}
-	return unless(len(conditions) == 0 || slices.ContainsFunc(conditions, func(c condition) bool { return c.status != "Unknown" }), "all of its conditions are Unknown")
+	return unless(len(conditions) == 0 || slices.ContainsFunc(conditions, func(c ready.Condition) bool { return c.Status != "Unknown" }), "all of its conditions are Unknown")
 }
 
 // Outcome judges work that has ended, whether or not its object is being removed since, as a Job is after its
@@ -213,9 +213,9 @@ func (j Judge) customEvidence(u *unstructured.Unstructured, expect Expectation) 
 func (j Judge) Outcome(u *unstructured.Unstructured) (Verdict, bool) {
 	is := func(conditionType, status string) bool {
 		c, _ := conditionIn(u.Object["status"], conditionType)
-		return c.status == status
+		return c.Status == status
 	}
-	switch phase := text(u.Object, "status", "phase"); {
+	switch phase := ready.Text(u.Object, "status", "phase"); {
 	case isCustom(u) && (is("Succeeded", "True") || is("Succeeded", "False")):
 	case u.GetKind() == "Job" && (is("Complete", "True") || is("Failed", "True")):
 	case (u.GetKind() == "Pod" || u.GetKind() == "Workflow") && (phase == "Succeeded" || phase == "Failed"):

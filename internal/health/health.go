@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle-k8s/settle/internal/engine/ready"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
@@ -138,16 +138,16 @@ func (j Judge) byRules(kind string, parts []part) Verdict {
 			continue // left behind, as for a parent that a route no longer has
 		}
 		for _, c := range p.conditions {
-			m := j.Rules.meaningOf(signature{kind, c.conditionType, c.status, c.reason, c.severity, ""}, c.message, p.conditions)
+			m := j.Rules.meaningOf(signature{kind, c.Type, c.Status, c.Reason, c.Severity, ""}, c.Message, p.conditions)
 			if m <= meansFine || m >= meansDone && p.name != "" { // a part does not speak for the whole
 				continue
 			}
 			// Among equals, prefer one that explains itself, and then the summary.
 			w := 0
-			if c.message != "" {
+			if c.Message != "" {
 				w += 2
 			}
-			if c.conditionType == "Ready" {
+			if c.Type == "Ready" {
 				w++
 			}
 			if m > worst || m == worst && w > weight {
@@ -168,15 +168,15 @@ func (j Judge) byRules(kind string, parts []part) Verdict {
 	return v
 }
 
-func (j Judge) byPhase(kind string, p part, conditions []condition) (worst meaning, v Verdict) {
+func (j Judge) byPhase(kind string, p part, conditions []ready.Condition) (worst meaning, v Verdict) {
 	for _, key := range slices.Sorted(maps.Keys(p.fields)) {
 		phase, _ := p.fields[key].(string)
 		if phase == "" || len(phase) > 100 || !isPhase(key) {
 			continue
 		}
-		message := cmp.Or(text(p.fields, "message"), text(p.fields, "failureMessage"), text(p.fields, "error"), text(p.fields, "reason"))
+		message := cmp.Or(ready.Text(p.fields, "message"), ready.Text(p.fields, "failureMessage"), ready.Text(p.fields, "error"), ready.Text(p.fields, "reason"))
 		if m := j.Rules.meaningOf(signature{kind: kind, phase: phase}, message, conditions); m > worst {
-			worst, v = m, describe(p.name, condition{conditionType: key, status: phase, reason: phase, message: message})
+			worst, v = m, describe(p.name, ready.Condition{Type: key, Status: phase, Reason: phase, Message: message})
 		}
 	}
 	return worst, v
@@ -194,10 +194,10 @@ var states = map[meaning]State{
 	meansProgressing: Progressing, meansFailed: Failed, meansStalled: Failed,
 }
 
-func describe(of string, c condition) Verdict {
-	v := Verdict{Reason: cmp.Or(c.reason, c.conditionType), Message: c.message}
+func describe(of string, c ready.Condition) Verdict {
+	v := Verdict{Reason: cmp.Or(c.Reason, c.Type), Message: c.Message}
 	if v.Message == "" {
-		v.Message = cmp.Or(c.conditionType, "a condition") + " is " + c.status
+		v.Message = cmp.Or(c.Type, "a condition") + " is " + c.Status
 	}
 	if of != "" {
 		v.Message = of + ": " + v.Message
@@ -207,9 +207,9 @@ func describe(of string, c condition) Verdict {
 
 // lag reports whether the status is about an older generation, and which.
 func lag(u *unstructured.Unstructured, parts []part) (observed int64, lags bool) {
-	observed, err := strconv.ParseInt(text(parts[0].fields, "observedGeneration"), 10, 64)
-	set := err == nil
-	if !set || observed == 0 && len(parts[0].conditions) > 0 { // absent, or declared and not kept up
+	observed, set := ready.ObservedGeneration(u)
+	// Some controllers report the generation only in their conditions, and leave this field out or at zero.
+	if !set || observed == 0 && len(parts[0].conditions) > 0 {
 		observed = newestGeneration(parts)
 		set = observed > 0
 	}
@@ -233,9 +233,9 @@ func terminating(u *unstructured.Unstructured, before Verdict, due time.Time) Ve
 	if u.GetKind() == "Namespace" {
 		own, _, _ := unstructured.NestedStringSlice(u.Object, "spec", "finalizers")
 		finalizers = slices.Concat(finalizers, own)
-		for _, c := range parseConditions(field(u.Object, "status", "conditions")) {
-			if c.status == "True" {
-				before = Verdict{State: Failed, Message: c.message}
+		for _, c := range parseConditions(ready.Field(u.Object, "status", "conditions")) {
+			if c.Status == "True" {
+				before = Verdict{State: Failed, Message: c.Message}
 			}
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle-k8s/settle/internal/engine/ready"
 )
 
 //go:embed rules.yaml
@@ -144,10 +146,10 @@ func (r *Rules) add(data []byte) error {
 }
 
 // meaningOf applies the first rule that matches. siblings are the conditions in the same list.
-func (r *Rules) meaningOf(s signature, message string, siblings []condition) meaning {
+func (r *Rules) meaningOf(s signature, message string, siblings []ready.Condition) meaning {
 	for _, rule := range r.candidates(s) {
-		excused := rule.Unless.re != nil && slices.ContainsFunc(siblings, func(c condition) bool {
-			return c.status == "True" && rule.Unless.matches(c.conditionType)
+		excused := rule.Unless.re != nil && slices.ContainsFunc(siblings, func(c ready.Condition) bool {
+			return c.Status == "True" && rule.Unless.matches(c.Type)
 		})
 		if !excused && rule.Message.matches(message) {
 			return rule.Means

@@ -103,68 +103,67 @@ func problemOf(pod *corev1.Pod, now time.Time) (*problem, time.Duration) {
 	if pod.DeletionTimestamp != nil || hasEnded(pod) {
 		return nil, 0
 	}
-	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
-			why, _, _ := strings.Cut(c.Message, " preemption:")
-			return &problem{reason: "Unschedulable", message: "pods cannot be scheduled: " + why}, 0
-		}
-	}
 	var unready *problem
 	var again time.Duration
-	for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if s.Ready {
-			continue
-		}
-		if p, again := startProblem(pod, &s, now); p != nil {
+	for _, t := range settle.PodTroubles(pod) {
+		if p, again := startProblem(pod, t, now); p != nil {
 			return p, again
 		}
-		if p := crash(&s, now); p != nil {
+		if p := crash(t, now); p != nil {
 			return p, 0
 		}
-		i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == s.Name })
-		if s.State.Running != nil && i >= 0 && unready == nil {
+		if t.Cause != settle.ContainerUnready || unready != nil {
+			continue
+		}
+		if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == t.Container.Name }); i >= 0 {
 			patience := startPatience
 			if probe := pod.Spec.Containers[i].ReadinessProbe; probe != nil {
 				patience += time.Duration(probe.InitialDelaySeconds) * time.Second
 			}
-			if again = s.State.Running.StartedAt.Add(patience).Sub(now); again <= 0 {
-				unready = &problem{reason: "FailingReadiness", started: true, message: fmt.Sprintf("container %s runs, but is failing its readiness probe", s.Name)}
+			if again = t.Container.State.Running.StartedAt.Add(patience).Sub(now); again <= 0 {
+				unready = &problem{reason: "FailingReadiness", started: true, message: fmt.Sprintf("container %s runs, but is failing its readiness probe", t.Container.Name)}
 			}
 		}
 	}
 	return unready, again
 }
 
-func startProblem(pod *corev1.Pod, s *corev1.ContainerStatus, now time.Time) (*problem, time.Duration) {
-	if s.State.Waiting == nil {
+// startProblem returns the problem of a pod that cannot start, and how long it is until that is hopeless.
+func startProblem(pod *corev1.Pod, t settle.PodTrouble, now time.Time) (*problem, time.Duration) {
+	if t.Reason == corev1.PodReasonUnschedulable {
+		why, _, _ := strings.Cut(t.Message, " preemption:")
+		return &problem{reason: t.Reason, message: "pods cannot be scheduled: " + why}, 0
+	}
+	if t.Cause != settle.ContainerCannotStart {
 		return nil, 0
 	}
-	switch waiting := s.State.Waiting; waiting.Reason {
+	switch t.Reason {
 	case "ErrImagePull", "ImagePullBackOff":
 		left := cmp.Or(pod.Status.StartTime, &pod.CreationTimestamp).Add(thirdPull).Sub(now)
-		return &problem{reason: "ImagePullFailed", hopeless: left <= 0, message: "cannot pull the image " + s.Image}, left
+		return &problem{reason: "ImagePullFailed", hopeless: left <= 0, message: "cannot pull the image " + t.Container.Image}, left
 	case "InvalidImageName", "ErrImageNeverPull":
-		return &problem{reason: "ImagePullFailed", hopeless: true, message: "cannot pull the image " + s.Image + ": " + waiting.Reason}, 0
+		return &problem{reason: "ImagePullFailed", hopeless: true, message: "cannot pull the image " + t.Container.Image + ": " + t.Reason}, 0
 	case "CreateContainerConfigError", "CreateContainerError":
-		why, _, _ := strings.Cut(waiting.Message, " (pod: ")
-		return &problem{reason: waiting.Reason, message: fmt.Sprintf("container %s cannot start: %s", s.Name, why)}, 0
+		why, _, _ := strings.Cut(t.Message, " (pod: ")
+		return &problem{reason: t.Reason, message: fmt.Sprintf("container %s cannot start: %s", t.Container.Name, why)}, 0
 	}
 	return nil, 0
 }
 
-func crash(s *corev1.ContainerStatus, now time.Time) *problem {
-	last, crashes := cmp.Or(s.State.Terminated, s.LastTerminationState.Terminated), s.RestartCount
-	if s.State.Running == nil {
-		crashes++
-	}
-	// Not an init container that is done, nor a crash from long ago.
-	if last == nil || s.State.Terminated != nil && last.ExitCode == 0 && s.RestartCount == 0 || s.State.Running != nil && now.Sub(last.FinishedAt.Time) > 10*time.Minute {
+// crash returns the problem of a container that has ended, unless it has run for ten minutes since.
+func crash(t settle.PodTrouble, now time.Time) *problem {
+	running := t.Cause == settle.ContainerUnready
+	if t.Exit == nil || running && now.Sub(t.Exit.FinishedAt.Time) > 10*time.Minute {
 		return nil
 	}
+	name, crashes := t.Container.Name, t.Container.RestartCount
+	if !running {
+		crashes++
+	}
 	p := &problem{reason: "Crashing", hopeless: crashes >= hopelessAfter, started: true,
-		message: fmt.Sprintf("container %s is crashing with exit code %d", s.Name, last.ExitCode)}
-	if last.Reason == "OOMKilled" {
-		p.reason, p.message = "OutOfMemory", fmt.Sprintf("container %s runs out of memory (OOMKilled): raise size or resources.limits.memory", s.Name)
+		message: fmt.Sprintf("container %s is crashing with exit code %d", name, t.Exit.ExitCode)}
+	if t.Exit.Reason == "OOMKilled" {
+		p.reason, p.message = "OutOfMemory", fmt.Sprintf("container %s runs out of memory (OOMKilled): raise size or resources.limits.memory", name)
 	}
 	return p
 }

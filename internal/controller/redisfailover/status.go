@@ -63,14 +63,12 @@ func (s *session) explain(p plan.Plan) error {
 
 // trouble says what keeps a pod from running, unless that is only time.
 func trouble(pod *corev1.Pod) string {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
-			return c.Reason
-		}
-	}
-	for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
-		if w := status.State.Waiting; w != nil && w.Reason != "ContainerCreating" && w.Reason != "PodInitializing" {
-			return fmt.Sprintf("%s in container %s", w.Reason, status.Name)
+	for _, t := range settle.PodTroubles(pod) {
+		switch t.Cause {
+		case settle.PodUnscheduled:
+			return t.Reason
+		case settle.ContainerCannotStart:
+			return fmt.Sprintf("%s in container %s", t.Reason, t.Container.Name)
 		}
 	}
 	return ""
@@ -104,13 +102,11 @@ func awaitPods(ctx context.Context, pass *settle.Pass, g *render.Group, observed
 // awaitSimulatedChildren does what the library's summary of the children would, since Simulated takes its place.
 func awaitSimulatedChildren(ctx context.Context, pass *settle.Pass, g *render.Group, set *appsv1.StatefulSet) error {
 	d, err := settle.Child[appsv1.Deployment](ctx, pass, g.SentinelName())
-	switch want := g.Sentinels(); {
-	case err != nil:
+	if err := cmp.Or(err, pass.Ready(ctx, settle.Object(set))); err != nil {
 		return err
-	case set.Status.AvailableReplicas != *set.Spec.Replicas:
-		return settle.Waiting("Progressing", "waiting for StatefulSet %s", set.Name)
-	case d != nil && (d.Status.ObservedGeneration != d.Generation ||
-		d.Status.Replicas != want || d.Status.UpdatedReplicas != want || d.Status.AvailableReplicas != want):
+	}
+	// A Deployment that has yet to be pruned, or that has passed its deadline, is waited for too.
+	if d != nil && (g.Sentinels() == 0 || pass.Ready(ctx, settle.Object(d)) != nil) {
 		return settle.Waiting("Progressing", "waiting for Deployment %s", d.Name)
 	}
 	return settle.Waiting(reasonSimulated, messageSimulated)

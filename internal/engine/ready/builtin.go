@@ -48,8 +48,8 @@ func byKstatus(obj *unstructured.Unstructured) Verdict {
 
 // workload adds to kstatus that the status must exist: without one, a workload of no pods would pass.
 func workload(obj *unstructured.Unstructured) Verdict {
-	if observed, _ := number(obj.Object, "status", "observedGeneration"); observed < obj.GetGeneration() {
-		return behind
+	if v := Observed(obj); v.State != Ready {
+		return v
 	}
 	return byKstatus(obj)
 }
@@ -61,10 +61,10 @@ func statefulSet(obj *unstructured.Unstructured) Verdict {
 		return v
 	}
 	var names []string
-	if field(obj.Object, "spec", "updateStrategy", "type") == "OnDelete" {
+	if Text(obj.Object, "spec", "updateStrategy", "type") == "OnDelete" {
 		names = []string{"replicas", "readyReplicas", "updatedReplicas"}
 	}
-	if seconds, _ := number(obj.Object, "spec", "minReadySeconds"); seconds > 0 {
+	if Number(obj.Object, "spec", "minReadySeconds") > 0 {
 		names = append(names, "availableReplicas")
 	}
 	return counts(obj, names...)
@@ -79,9 +79,9 @@ func replicationController(obj *unstructured.Unstructured) Verdict {
 
 // counts requires each of these numbers in the status to equal spec.replicas.
 func counts(obj *unstructured.Unstructured, names ...string) Verdict {
-	want, _ := number(obj.Object, "spec", "replicas")
+	want := Number(obj.Object, "spec", "replicas")
 	for _, name := range names {
-		if have, _ := number(obj.Object, "status", name); have != want {
+		if have := Number(obj.Object, "status", name); have != want {
 			return Verdict{Progressing, fmt.Sprintf("status.%s is %d, and should be %d", name, have, want)}
 		}
 	}
@@ -91,7 +91,7 @@ func counts(obj *unstructured.Unstructured, names ...string) Verdict {
 // job waits for the end. kstatus calls a Job current as soon as it starts.
 func job(obj *unstructured.Unstructured) Verdict {
 	v := byKstatus(obj)
-	if v.State == Ready && conditionOf(obj, "Complete").status != "True" && field(obj.Object, "status", "completionTime") == "" {
+	if v.State == Ready && conditionOf(obj, "Complete").Status != "True" && Text(obj.Object, "status", "completionTime") == "" {
 		return Verdict{Progressing, "it has not completed"}
 	}
 	return v
@@ -99,10 +99,10 @@ func job(obj *unstructured.Unstructured) Verdict {
 
 // pod reports a failure that kstatus calls current, since the pod will not change any more.
 func pod(obj *unstructured.Unstructured) Verdict {
-	if field(obj.Object, "status", "phase") != "Failed" {
+	if Text(obj.Object, "status", "phase") != "Failed" {
 		return byKstatus(obj)
 	}
-	if reason := field(obj.Object, "status", "reason"); reason != "" {
+	if reason := Text(obj.Object, "status", "reason"); reason != "" {
 		return Verdict{Failed, "it has ended with the reason " + reason}
 	}
 	return Verdict{Failed, "one of its containers has ended with an error"}
@@ -111,7 +111,7 @@ func pod(obj *unstructured.Unstructured) Verdict {
 func phases(failed string, ready ...string) func(*unstructured.Unstructured) Verdict {
 	good := sets.New(ready...)
 	return func(obj *unstructured.Unstructured) Verdict {
-		switch phase := field(obj.Object, "status", "phase"); {
+		switch phase := Text(obj.Object, "status", "phase"); {
 		case good.Has(phase):
 			return Verdict{State: Ready}
 		case phase == failed:

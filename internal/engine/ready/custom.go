@@ -1,7 +1,7 @@
 package ready
 
 import (
-	"cmp"
+	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,39 +19,39 @@ var (
 
 // custom judges an object by the conventions that custom kinds follow.
 func custom(obj *unstructured.Unstructured) Verdict {
-	observed, reportsGeneration := number(obj.Object, "status", "observedGeneration")
+	observed, reportsGeneration := ObservedGeneration(obj)
 	stalled, reconciling := conditionOf(obj, "Stalled"), conditionOf(obj, "Reconciling")
 	switch {
-	case conditionOf(obj, "Paused").status == "True", field(obj.Object, "spec", "paused") == "true", field(obj.Object, "spec", "suspend") == "true":
+	case conditionOf(obj, "Paused").Status == "True", PausedBy(obj) != "":
 		return Verdict{Unknown, "it is paused"}
-	case reportsGeneration && observed != obj.GetGeneration(), stalled.status == "True" && stalled.stale:
+	case reportsGeneration && observed != obj.GetGeneration(), stalled.Status == "True" && stalled.Stale(obj.GetGeneration()):
 		return behind
-	case stalled.status == "True":
-		return Verdict{Failed, stalled.message}
-	case reconciling.status == "True":
-		return Verdict{Progressing, reconciling.message}
+	case stalled.Status == "True":
+		return Verdict{Failed, stalled.explain()}
+	case reconciling.Status == "True":
+		return Verdict{Progressing, reconciling.explain()}
 	}
 
 	for _, conditionType := range summaries {
 		switch c := conditionOf(obj, conditionType); {
-		case c.status == "":
-		case c.stale:
+		case c.Status == "":
+		case c.Stale(obj.GetGeneration()):
 			return behind
-		case c.status == "True":
+		case c.Status == "True":
 			return Verdict{State: Ready}
 		default:
-			return Verdict{Progressing, c.message}
+			return Verdict{Progressing, c.explain()}
 		}
 	}
 
 	status, _ := obj.Object["status"].(map[string]any)
-	switch flag, phase := field(status, "ready"), field(status, "phase"); {
+	switch flag, phase := Text(status, "ready"), Text(status, "phase"); {
 	case flag == "true", flag != "false" && goodPhases.Has(strings.ToLower(phase)):
 		return Verdict{State: Ready}
 	case flag == "false":
 		return Verdict{Progressing, "status.ready is false"}
-	case phase != "":
-		return Verdict{Unknown, "its phase is " + phase}
+	case status["phase"] != nil && status["phase"] != "":
+		return Verdict{Unknown, fmt.Sprint("its phase is ", status["phase"])}
 	case reportsGeneration:
 		// By kstatus's convention, a controller that has seen the generation and reports no trouble is done.
 		return Verdict{State: Ready}
@@ -61,25 +61,9 @@ func custom(obj *unstructured.Unstructured) Verdict {
 	return Verdict{Unknown, "its status does not say whether it is ready"}
 }
 
-// condition is one of an object's conditions. Its status is empty if the object has none of that type.
-type condition struct {
-	status, message string
-	stale           bool // It is about an earlier generation.
-}
-
-func conditionOf(obj *unstructured.Unstructured, conditionType string) condition {
-	value, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "status", "conditions")
-	items, _ := value.([]any)
-	for _, item := range items {
-		if c, _ := item.(map[string]any); c["type"] == conditionType {
-			observed, _ := number(c, "observedGeneration")
-			status := field(c, "status")
-			return condition{
-				status:  status,
-				message: cmp.Or(field(c, "message"), field(c, "reason"), conditionType+" is "+status),
-				stale:   observed > 0 && observed < obj.GetGeneration(),
-			}
-		}
-	}
-	return condition{}
+// InProgress reports whether the status itself says that the object's controller has work left. Unlike [Of]
+// it asks for no evidence of readiness, so use it only to decide whether to wait longer.
+func InProgress(obj *unstructured.Unstructured) bool {
+	observed, reported := ObservedGeneration(obj)
+	return reported && observed != obj.GetGeneration() || conditionOf(obj, "Reconciling").Status == "True" || conditionOf(obj, "Ready").Status == "False"
 }

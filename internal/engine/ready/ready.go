@@ -1,9 +1,6 @@
 package ready
 
 import (
-	"fmt"
-	"strconv"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -51,19 +48,4 @@ func Of(obj *unstructured.Unstructured, kind Kind) Verdict {
 		return Verdict{State: Ready}
 	}
 	return v
-}
-
-// field returns a scalar as text, or "" if it is not there.
-func field(fields map[string]any, path ...string) string {
-	value, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-// number also reads a number that is stored as a string, as Argo Rollouts stores observedGeneration.
-func number(fields map[string]any, path ...string) (n int64, ok bool) {
-	n, err := strconv.ParseInt(field(fields, path...), 10, 64)
-	return n, err == nil
 }

@@ -95,3 +95,31 @@ func TestKindsWhoseStatusIsOptionalAreReadyOnceTheyExist(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAStatusSaysOfWorkThatIsLeft(t *testing.T) {
+	for _, c := range []struct {
+		fields     string
+		observed   State
+		inProgress bool
+	}{
+		{``, Progressing, false},
+		{`status: {observedGeneration: 1}`, Progressing, true},
+		{`status: {observedGeneration: 2}`, Ready, false},
+		{`status: {observedGeneration: "2"}`, Ready, false},
+		{`status: {observedGeneration: 2, conditions: [{type: Ready, status: "False"}]}`, Ready, true},
+		{`status: {observedGeneration: 2, conditions: [{type: Reconciling, status: "True"}]}`, Ready, true},
+		{`status: {observedGeneration: 2, conditions: [{type: Available, status: "False"}]}`, Ready, false},
+	} {
+		obj := object(t, "example.com/v1", "Database", c.fields)
+		if observed, inProgress := Observed(obj).State, InProgress(obj); observed != c.observed || inProgress != c.inProgress {
+			t.Errorf("{%s}: got %s and %t, want %s and %t", c.fields, observed, inProgress, c.observed, c.inProgress)
+		}
+	}
+}
+
+func TestAPhaseThatIsNotAWordIsNoEvidence(t *testing.T) {
+	obj := object(t, "example.com/v1", "Database", `status: {observedGeneration: 2, phase: {name: Failed}}`)
+	if got := Of(obj, Kind{HasStatus: true}); got.State != Unknown {
+		t.Errorf("got %v", got)
+	}
+}

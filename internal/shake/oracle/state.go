@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/settle-k8s/settle/internal/engine/ready"
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
@@ -21,11 +22,14 @@ type Object struct {
 	ID     scenario.ID
 	fields fields
 	Raw    *unstructured.Unstructured // nil for the probe
+	// foreignStatus is true for a child of a built-in kind, whose status is not the work of the controller.
+	foreignStatus bool
 }
 
 // NewObject returns an object of the cluster as it is compared. A child is one that the controller created.
 func NewObject(obj *unstructured.Unstructured, child bool) Object {
-	return Object{ID: scenario.IDOf(obj), Raw: obj, fields: fieldsOf(obj, child)}
+	foreignStatus := child && scheme.Scheme.Recognizes(obj.GroupVersionKind())
+	return Object{ID: scenario.IDOf(obj), Raw: obj, fields: fieldsOf(obj, foreignStatus), foreignStatus: foreignStatus}
 }
 
 // NewProbe returns the output of the probe as it is compared.
@@ -43,9 +47,9 @@ func (s State) probe() fields {
 	return nil
 }
 
+// inProgress reports whether the object is terminating, or has a status that says that work is left.
 func (o Object) inProgress() bool {
-	return o.fields["metadata.deletionTimestamp"] != "" || o.fields["status.observedGeneration"] == behind ||
-		o.fields["status.conditions[Reconciling].status"] == `"True"` || o.fields["status.conditions[Ready].status"] == `"False"`
+	return o.Raw != nil && (o.Raw.GetDeletionTimestamp() != nil || !o.foreignStatus && ready.InProgress(o.Raw))
 }
 
 // unanswered reports whether an object of a custom kind has no status yet, or only the
@@ -55,7 +59,7 @@ func (o Object) unanswered() bool {
 		return false
 	}
 	status, _ := o.Raw.Object["status"].(map[string]any)
-	observed, found := status["observedGeneration"].(int64)
+	observed, found := ready.ObservedGeneration(o.Raw)
 	return o.Raw.Object["status"] == nil || len(status) == 1 && found && observed < 1
 }
 
@@ -83,13 +87,12 @@ func plain(value any) string {
 	return tokens.ReplaceAllString(uids.ReplaceAllString(times.ReplaceAllString(text, "(time)"), "(uid)"), "kube-api-access")
 }
 
-// fieldsOf leaves out the status of a child of a built-in kind, which is not the controller's work.
-func fieldsOf(obj *unstructured.Unstructured, child bool) fields {
+// fieldsOf returns the values that are compared. Of the data of a Secret it keeps only digests.
+func fieldsOf(obj *unstructured.Unstructured, foreignStatus bool) fields {
 	kind, f := scenario.IDOf(obj).Kind, fields{}
-	theirStatus := child && scheme.Scheme.Recognizes(obj.GroupVersionKind())
 	walk("", obj.Object, func(path string, value any) bool {
 		switch {
-		case incidental.MatchString(path), assigned[kind] != nil && assigned[kind].MatchString(path), path == "status" && theirStatus:
+		case incidental.MatchString(path), assigned[kind] != nil && assigned[kind].MatchString(path), path == "status" && foreignStatus:
 			return false
 		case strings.HasPrefix(path, "status.") && strings.HasSuffix(path, ".observedGeneration"):
 			// A restore, or an edit that was undone, changes the numbers but not whether they agree.
