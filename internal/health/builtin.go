@@ -10,7 +10,7 @@ import (
 	"github.com/settle-k8s/settle/internal/engine/ready"
 )
 
-// builtin judges the kinds of Kubernetes whose conditions do not tell the whole story.
+// builtin judges the kinds of Kubernetes whose conditions alone do not say whether they are ready.
 var builtin = map[string]func(Judge, *unstructured.Unstructured) Verdict{
 	"Deployment.apps":       workload,
 	"StatefulSet.apps":      workload,
@@ -18,7 +18,7 @@ var builtin = map[string]func(Judge, *unstructured.Unstructured) Verdict{
 	"ReplicaSet.apps":       workload,
 	"ReplicationController": workload,
 	"Job.batch":             job,
-	"PersistentVolumeClaim": claim,
+	"PersistentVolumeClaim": volumeClaim,
 	"Service":               service,
 }
 
@@ -77,7 +77,7 @@ func job(_ Judge, u *unstructured.Unstructured) Verdict {
 	return Verdict{State: Progressing, Reason: "NoPods", Message: "it has no pod yet"}
 }
 
-func claim(j Judge, u *unstructured.Unstructured) Verdict {
+func volumeClaim(j Judge, u *unstructured.Unstructured) Verdict {
 	class := ready.Text(u.Object, "spec", "storageClassName")
 	switch ready.Text(u.Object, "status", "phase") {
 	case "Bound":

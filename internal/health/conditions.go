@@ -16,7 +16,8 @@ type part struct {
 	conditions []ready.Condition
 }
 
-// generation is the newest that the part's conditions are about. Those that rarely change may keep an old one.
+// generation is the newest that the part's conditions are about. A condition that rarely changes may keep an
+// older one.
 func (p part) generation() (newest int64) {
 	for _, c := range p.conditions {
 		newest = max(newest, c.ObservedGeneration)
@@ -51,13 +52,13 @@ func isPast(key string) bool {
 		strings.HasSuffix(key, "istory") || strings.HasSuffix(key, "Runs") || key == "events"
 }
 
-// isPhase reports whether a field's name promises a state in a word.
+// isPhase reports whether a field's name suggests that it holds a state, as status.phase does.
 func isPhase(key string) bool {
 	return key == "phase" || key == "state" || key == "status" || key == "health" || key == "robustness" || !isPast(key) &&
 		(strings.HasSuffix(key, "Phase") || strings.HasSuffix(key, "State") || strings.HasSuffix(key, "Status"))
 }
 
-// parseConditions takes what operators write: a list, a map by type, or one bare condition.
+// parseConditions accepts the forms that operators write: a list, a map by type, or a single condition.
 func parseConditions(value any) []ready.Condition {
 	var conditions []ready.Condition
 	add := func(defaultType string, item any) {
@@ -73,7 +74,7 @@ func parseConditions(value any) []ready.Condition {
 		case "false":
 			c.Status = "False"
 		case "":
-			// Argo CD, for one, lists a condition only while it holds.
+			// Argo CD, for one, lists a condition only while it is true.
 			if c.Status = "True"; fields["status"] != nil || c.Type == "" {
 				return
 			}

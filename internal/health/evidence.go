@@ -23,8 +23,8 @@ const (
 	ExpectReadyCondition
 )
 
-// Confirm is [Judge.Assess] for those who act on readiness. Assess calls an object ready if nothing
-// in it says otherwise. Confirm also needs its controller's word, if its kind ever gets any.
+// Confirm is [Judge.Assess] for callers that act on readiness. Assess calls an object ready if nothing in it
+// says otherwise. Confirm also needs a status from its controller, if its kind ever gets one.
 func (j Judge) Confirm(u *unstructured.Unstructured, expect Expectation) Verdict {
 	v, kind := j.Assess(u), u.GroupVersionKind().GroupKind()
 	if v.State != Ready || j.Rules.statusIsOptional(kind.String()) {
@@ -55,28 +55,29 @@ func (j Judge) Confirm(u *unstructured.Unstructured, expect Expectation) Verdict
 // entry, and Kubernetes' other kinds take effect as soon as they exist.
 var evidence = map[string]func(*unstructured.Unstructured) string{
 	"Pod":                                 seenByKubelet,
-	"Node":                                holds("Ready"),
+	"Node":                                needsTrue("Ready"),
 	"PersistentVolume":                    volumeInService,
 	"ResourceQuota":                       quotaInForce,
 	"Ingress.networking.k8s.io":           hasAddress,
-	"ServiceCIDR.networking.k8s.io":       holds("Ready"),
+	"ServiceCIDR.networking.k8s.io":       needsTrue("Ready"),
 	"PodDisruptionBudget.policy":          observed,
-	"HorizontalPodAutoscaler.autoscaling": reports("ScalingActive"), // It is false for a workload at zero.
+	"HorizontalPodAutoscaler.autoscaling": needsCurrent("ScalingActive"), // It is false for a workload at zero.
 	"VolumeAttachment.storage.k8s.io":     attached,
-	"APIService.apiregistration.k8s.io":   holds("Available"),
+	"APIService.apiregistration.k8s.io":   needsTrue("Available"),
 
-	"CustomResourceDefinition.apiextensions.k8s.io":   holds("Established"),
+	"CustomResourceDefinition.apiextensions.k8s.io":   needsTrue("Established"),
 	"CertificateSigningRequest.certificates.k8s.io":   signed,
-	"PodCertificateRequest.certificates.k8s.io":       holds("Issued"),
-	"FlowSchema.flowcontrol.apiserver.k8s.io":         reports("Dangling"),
-	"StorageVersionMigration.storagemigration.k8s.io": holds("Succeeded"),
+	"PodCertificateRequest.certificates.k8s.io":       needsTrue("Issued"),
+	"FlowSchema.flowcontrol.apiserver.k8s.io":         needsCurrent("Dangling"),
+	"StorageVersionMigration.storagemigration.k8s.io": needsTrue("Succeeded"),
 
-	"GatewayClass.gateway.networking.k8s.io":   holds("Accepted"),
-	"Gateway.gateway.networking.k8s.io":        holds("Programmed"),
-	"ListenerSet.gateway.networking.k8s.io":    holds("Programmed"),
-	"XListenerSet.gateway.networking.x-k8s.io": holds("Programmed"),
+	"GatewayClass.gateway.networking.k8s.io":   needsTrue("Accepted"),
+	"Gateway.gateway.networking.k8s.io":        needsTrue("Programmed"),
+	"ListenerSet.gateway.networking.k8s.io":    needsTrue("Programmed"),
+	"XListenerSet.gateway.networking.x-k8s.io": needsTrue("Programmed"),
 }
 
+// unless returns "" if ok, and otherwise what the object lacks.
 func unless(ok bool, lack string) string {
 	if ok {
 		return ""
@@ -93,8 +94,9 @@ func conditionIn(status any, conditionType string) (ready.Condition, bool) {
 	return ready.Condition{}, false
 }
 
-// current says what is amiss unless the status has a condition of this type about this generation.
-func current(status any, conditionType string, generation int64) string {
+// checkCurrent returns what is missing, or "" if the status has a condition of this type about this
+// generation.
+func checkCurrent(status any, conditionType string, generation int64) string {
 	c, found := conditionIn(status, conditionType)
 	if !found {
 		return "no controller has reported " + conditionType + " yet"
@@ -103,20 +105,20 @@ func current(status any, conditionType string, generation int64) string {
 		fmt.Sprintf("%s is about generation %d, and not yet about %d", conditionType, c.ObservedGeneration, generation))
 }
 
-func currentAndTrue(status any, conditionType string, generation int64) string {
+func checkTrue(status any, conditionType string, generation int64) string {
 	c, _ := conditionIn(status, conditionType)
-	return cmp.Or(current(status, conditionType, generation), unless(c.Status == "True", conditionType+" is "+c.Status))
+	return cmp.Or(checkCurrent(status, conditionType, generation), unless(c.Status == "True", conditionType+" is "+c.Status))
 }
 
-func reports(conditionType string) func(*unstructured.Unstructured) string {
+func needsCurrent(conditionType string) func(*unstructured.Unstructured) string {
 	return func(u *unstructured.Unstructured) string {
-		return current(u.Object["status"], conditionType, u.GetGeneration())
+		return checkCurrent(u.Object["status"], conditionType, u.GetGeneration())
 	}
 }
 
-func holds(conditionType string) func(*unstructured.Unstructured) string {
+func needsTrue(conditionType string) func(*unstructured.Unstructured) string {
 	return func(u *unstructured.Unstructured) string {
-		return currentAndTrue(u.Object["status"], conditionType, u.GetGeneration())
+		return checkTrue(u.Object["status"], conditionType, u.GetGeneration())
 	}
 }
 
@@ -158,10 +160,10 @@ func attached(u *unstructured.Unstructured) string {
 }
 
 func signed(u *unstructured.Unstructured) string {
-	return cmp.Or(holds("Approved")(u), unless(ready.Text(u.Object, "status", "certificate") != "", "it is approved, but not signed yet"))
+	return cmp.Or(needsTrue("Approved")(u), unless(ready.Text(u.Object, "status", "certificate") != "", "it is approved, but not signed yet"))
 }
 
-// acceptedByParents needs an answer from each parent that a route names.
+// acceptedByParents needs each parent that a route names to accept it.
 func acceptedByParents(u *unstructured.Unstructured) string {
 	identity := func(ref map[string]any) [5]string {
 		return [5]string{cmp.Or(ready.Text(ref, "kind"), "Gateway"), cmp.Or(ready.Text(ref, "namespace"), u.GetNamespace()), ready.Text(ref, "name"), ready.Text(ref, "sectionName"), ready.Text(ref, "port")}
@@ -170,7 +172,7 @@ func acceptedByParents(u *unstructured.Unstructured) string {
 		lacks := "no controller has reported Accepted yet"
 		for _, parent := range ready.Items(u.Object, "status", "parents") {
 			if ref, _ := parent["parentRef"].(map[string]any); lacks != "" && identity(ref) == identity(wanted) {
-				lacks = currentAndTrue(parent, "Accepted", u.GetGeneration())
+				lacks = checkTrue(parent, "Accepted", u.GetGeneration())
 			}
 		}
 		if lacks != "" {
@@ -180,22 +182,23 @@ func acceptedByParents(u *unstructured.Unstructured) string {
 	return ""
 }
 
-// acceptedByAncestors needs one answer. A policy does not name its ancestors, so they cannot be counted.
+// acceptedByAncestors needs one ancestor to accept a policy. The spec does not list the ancestors, so it is
+// not known how many will answer.
 func acceptedByAncestors(u *unstructured.Unstructured) string {
 	return unless(slices.ContainsFunc(ready.Items(u.Object, "status", "ancestors"), func(ancestor map[string]any) bool {
-		return currentAndTrue(ancestor, "Accepted", u.GetGeneration()) == ""
+		return checkTrue(ancestor, "Accepted", u.GetGeneration()) == ""
 	}), "no controller has accepted this generation yet")
 }
 
 func (j Judge) customEvidence(u *unstructured.Unstructured, expect Expectation) string {
 	status, _ := u.Object["status"].(map[string]any)
 	if _, found := conditionIn(status, "Ready"); found || expect == ExpectReadyCondition {
-		return reports("Ready")(u) // The rules have judged its value.
+		return needsCurrent("Ready")(u) // The rules have judged its value.
 	}
 	conditions := parseConditions(status["conditions"])
 	for _, summary := range []string{"Available", "Healthy", "Succeeded", "Complete", "Established"} {
 		if _, found := conditionIn(status, summary); found {
-			return reports(summary)(u)
+			return needsCurrent(summary)(u)
 		}
 	}
 	if flag := ready.Text(status, "ready"); flag == "true" || flag == "false" {

@@ -1,4 +1,6 @@
-// Package health judges the state of one object of any kind.
+// Package health judges the state of one object of any kind, for the CLI. On top of the strict judgement of
+// package ready it adds rules of thumb: what the conditions and phases of unknown kinds mean, and how to
+// describe each state to a person.
 package health
 
 import (
@@ -21,13 +23,13 @@ type State string
 // The states. The first three need no attention.
 const (
 	Ready       State = "ready"
-	Running     State = "running" // work that ends, and has not yet
+	Running     State = "running" // Work that will end, such as a Job, is under way.
 	Paused      State = "paused"
 	Progressing State = "progressing"
 	Failed      State = "failed"
 	Terminating State = "terminating"
 	Unknown     State = "unknown"
-	Missing     State = "missing" // there is no such object
+	Missing     State = "missing" // There is no such object.
 )
 
 // NeedsAttention reports whether the state is worth telling someone about.
@@ -87,7 +89,7 @@ func (j Judge) Assess(u *unstructured.Unstructured) Verdict {
 		if paused, ok := pausedBySpec(u); ok && isCustom(u) {
 			v = paused
 		}
-		if observed, lags := lag(u, parts); lags && !HasStatus(u) && v.State != Paused {
+		if observed, lags := statusLags(u, parts); lags && !HasStatus(u) && v.State != Paused {
 			v = NoStatus
 		} else if lags {
 			v = lagging(v, observed, u.GetGeneration())
@@ -129,20 +131,20 @@ func isZero(value any) bool {
 	return value == nil || value == int64(0) || value == ""
 }
 
-// byRules returns the verdict of the gravest condition or phase.
+// byRules returns the verdict of the most severe condition or phase.
 func (j Judge) byRules(kind string, parts []part) Verdict {
 	worst, weight, v := meansFine, 0, Verdict{}
 	newest := newestGeneration(parts)
 	for _, p := range parts {
 		if p.name != "" && p.generation() > 0 && p.generation() < newest {
-			continue // left behind, as for a parent that a route no longer has
+			continue // The controller no longer updates this part, as for a parent that a route has dropped.
 		}
 		for _, c := range p.conditions {
 			m := j.Rules.meaningOf(signature{kind, c.Type, c.Status, c.Reason, c.Severity, ""}, c.Message, p.conditions)
-			if m <= meansFine || m >= meansDone && p.name != "" { // a part does not speak for the whole
+			if m <= meansFine || m >= meansDone && p.name != "" { // One part that is done or paused does not make the object so.
 				continue
 			}
-			// Among equals, prefer one that explains itself, and then the summary.
+			// Among equally severe conditions, one with a message comes first, and then Ready.
 			w := 0
 			if c.Message != "" {
 				w += 2
@@ -157,7 +159,7 @@ func (j Judge) byRules(kind string, parts []part) Verdict {
 	}
 	if builtin[kind] == nil {
 		for _, p := range parts {
-			// Argo CD keeps the state of the whole under health and sync.
+			// Argo CD keeps the state of the whole object under health and sync.
 			whole := p.name == "" || p.name == "health" || p.name == "sync"
 			if m, phase := j.byPhase(kind, p, parts[0].conditions); m > worst && (whole || m == meansFailed) {
 				worst, v = m, phase
@@ -205,8 +207,8 @@ func describe(of string, c ready.Condition) Verdict {
 	return v
 }
 
-// lag reports whether the status is about an older generation, and which.
-func lag(u *unstructured.Unstructured, parts []part) (observed int64, lags bool) {
+// statusLags reports whether the status is about an older generation, and which.
+func statusLags(u *unstructured.Unstructured, parts []part) (observed int64, lags bool) {
 	observed, set := ready.ObservedGeneration(u)
 	// Some controllers report the generation only in their conditions, and leave this field out or at zero.
 	if !set || observed == 0 && len(parts[0].conditions) > 0 {

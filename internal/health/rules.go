@@ -81,7 +81,7 @@ type rule struct {
 	Kind, Type, Status, Reason, Severity, Message pattern
 	// Phase makes this a rule for status.phase and its like, and not for conditions.
 	Phase pattern
-	// Unless sets the rule aside if a condition of such a type is true.
+	// Unless disables the rule if a condition of such a type is true.
 	Unless pattern
 	Means  meaning
 }
@@ -175,7 +175,7 @@ func (r *Rules) candidates(s signature) []*rule {
 			found = append(found, rule)
 		}
 	}
-	if len(r.memo) > 10_000 { // some operators put IDs in reasons
+	if len(r.memo) > 10_000 { // Some operators put IDs in reasons, so the memo could grow without end.
 		clear(r.memo)
 	}
 	r.memo[s] = found

@@ -9,14 +9,14 @@ optionalStatus:
 - (Cluster)?TriggerAuthentication.keda.sh
 
 rules:
-# On purpose.
+# Objects that someone has paused on purpose.
 - {type: "(Reconciliation|Orchestration|Replica)?Paused|Suspended", status: "True", means: paused}
 - {type: Ready, reason: Simulated, means: done}
 
 # Kubernetes' own kinds, where the general rules would be wrong.
 - {kind: Job.batch, type: Complete, status: "True", means: done}
 - {kind: Job.batch, type: Failed|FailureTarget, status: "True", means: stalled}
-- {kind: Deployment.apps, type: Available|Progressing, reason: .*(Replica|Deployment).*, means: fine} # the counts say more
+- {kind: Deployment.apps, type: Available|Progressing, reason: .*(Replica|Deployment).*, means: fine} # The replica counts give a better message.
 - {kind: PodDisruptionBudget.policy, reason: InsufficientPods, means: fine}
 - {kind: CustomResourceDefinition.*, type: KubernetesAPIApprovalPolicyConformant, means: fine}
 - {kind: CustomResourceDefinition.*, type: NonStructuralSchema, status: "True", means: failed}
@@ -51,7 +51,7 @@ rules:
 # CloudNativePG
 - {kind: &cnpg Cluster.postgresql.cnpg.io, type: cnpg.io/hibernation, status: "True", means: paused}
 - {kind: *cnpg, type: LastBackupSucceeded, reason: BackupStarted, means: fine}
-- {kind: *cnpg, type: Ready, reason: ClusterIsNotReady, means: progressing} # the phase says more
+- {kind: *cnpg, type: Ready, reason: ClusterIsNotReady, means: progressing} # The phase gives a better message.
 - {kind: *cnpg, type: ConsistentSystemID, status: "False", reason: NotFound, means: progressing}
 - {kind: *cnpg, type: ConsistentSystemID, status: "False", means: failed}
 - {kind: *cnpg, phase: Cluster in healthy state, means: fine}
@@ -80,7 +80,7 @@ rules:
 # KubeVirt
 - {kind: &vm VirtualMachine.kubevirt.io, phase: Stopped, means: paused}
 - {kind: *vm, phase: Err.*|.*BackOff, means: failed}
-- {kind: *vm, type: Ready, status: "False", means: progressing} # the printable status says more
+- {kind: *vm, type: Ready, status: "False", means: progressing} # The printable status gives a better message.
 - {kind: *vm, type: ManualRecoveryRequired, status: "True", means: failed}
 - {kind: *vm, type: RestartRequired, status: "True", means: progressing}
 # Longhorn
@@ -132,7 +132,7 @@ rules:
   means: failed
 - {type: *negative, means: fine}
 
-# Work in hand when true.
+# Work in progress when true.
 - {type: Reconciling|Issuing, status: "True", means: progressing}
 - type: &activity
     ".*(Progressing|InProgress|Pending|Reconciling|Creating|Updating|Upgrading|Deploying|Installing|Initiali[sz]ing|Provisioning|\
@@ -157,7 +157,7 @@ rules:
 - {reason: ".*(Disabled|Not(Applicable|Required|Needed|Configured|Enabled|Requested|Supported|Used)|Unmanaged|Skipped).*", means: fine}
 - {reason: *idle, means: fine}
 - {type: Complete|Completed|Running, status: "False", unless: *good, means: progressing}
-- {type: .+Available, status: "False", unless: Ready, means: failed} # else it tells of an option that is not in use
+- {type: .+Available, status: "False", unless: Ready, means: failed} # On a ready object, it is about an option that is not in use.
 - {type: .+Available, status: "False", means: fine}
 - type: &positive
     ".*(Ready|Available|Healthy|Succeeded|Succeeding|Success|Successful|Synced|Synchroni[sz]ed|Valid|Validated|Verified|Accepted|Admitted|\

@@ -24,28 +24,28 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
-// touched is the annotation that a made-up conflict changes.
-const touched = "shake.settle.dev/touched"
+// conflictAnnotation is set on an object to cause a real conflict.
+const conflictAnnotation = "shake.settle.dev/touched"
 
-func (r *run) strike(note string) {
-	r.struck.Store(true)
+func (r *run) markInjected(note string) {
+	r.injected.Store(true)
 	r.proxy.Note(report.FaultMark + note)
 }
 
 // abandoned reports whether the controller has been killed, to stay down until the deletion.
-func (r *run) abandoned() bool { return r.fault.Mode == "abandon" && r.struck.Load() }
+func (r *run) abandoned() bool { return r.fault.Mode == "abandon" && r.injected.Load() }
 
-// tamper injects the faults that strike a write.
-func (r *run) tamper(ctx context.Context, write proxy.Request, send func()) proxy.Reply {
+// interceptWrite injects the faults that affect one write.
+func (r *run) interceptWrite(ctx context.Context, write proxy.Request, send func()) proxy.Reply {
 	f := r.fault
 	r.mu.Lock()
-	hit := r.phase == f.Phase && write.Verb == f.Verb && write.Target() == f.Target
-	if hit {
+	matches := r.phase == f.Phase && write.Verb == f.Verb && write.Target() == f.Target
+	if matches {
 		r.matches++
-		hit = r.matches == f.Nth
+		matches = r.matches == f.Nth
 	}
 	r.mu.Unlock()
-	if !hit {
+	if !matches {
 		send()
 		return proxy.Real
 	}
@@ -56,66 +56,66 @@ func (r *run) tamper(ctx context.Context, write proxy.Request, send func()) prox
 			send()
 			note = "killed before it saw the reply"
 		}
-		r.strike(note)
+		r.markInjected(note)
 		r.process.Load().kill()
 		return proxy.Lost
 	case faults.LostReply:
 		send()
-		r.strike("the reply is lost")
+		r.markInjected("the reply is lost")
 		return proxy.Lost
 	}
 	code, _ := strconv.Atoi(f.Mode)
 	if code == http.StatusConflict {
 		// A real conflict comes with a newer version of the object, and a controller may count on its event.
-		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"true"}}}`, touched)
+		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"true"}}}`, conflictAnnotation)
 		if _, err := r.cluster.api.Dynamic.Resource(write.Resource).Namespace(write.Namespace).
 			Patch(ctx, write.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager}); err != nil {
 			send()
 			return proxy.Real
 		}
 	}
-	r.strike("the next write is refused")
+	r.markInjected("the next write is refused")
 	return proxy.Reply(code)
 }
 
-// act applies the phase, under the faults that last for all of it.
-func (r *run) act(ctx context.Context) error {
+// playPhase applies the phase, and injects the faults that last for all of it.
+func (r *run) playPhase(ctx context.Context) error {
 	f := r.fault
 	switch {
 	case r.phase == 0:
 		if err := r.apply(ctx); err != nil {
 			return err
 		}
-		return r.start(ctx)
+		return r.startController(ctx)
 	case r.abandoned(), f.Phase == r.phase && f.Mode == "down":
 		if !r.abandoned() {
-			r.strike("the controller is killed first")
+			r.markInjected("the controller is killed first")
 		}
-		if err := r.stop(ctx); err != nil {
+		if err := r.stopController(ctx); err != nil {
 			return err
 		}
 		if err := r.apply(ctx); err != nil {
 			return err
 		}
-		return r.lull(ctx)
+		return r.waitForSilence(ctx)
 	case f.Phase == r.phase && (f.Class == faults.Stale || f.Class == faults.Missed):
 		hold := r.proxy.Hold(f.Target, r.Seen[r.phase].Before)
 		r.proxy.Note(report.FaultMark + "events of " + f.Target + " are held back")
-		err := cmp.Or(r.apply(ctx), r.lull(ctx))
+		err := cmp.Or(r.apply(ctx), r.waitForSilence(ctx))
 		if f.Class == faults.Stale {
 			r.proxy.Note("the events are delivered")
-			r.struck.Store(hold.Release())
+			r.injected.Store(hold.Release())
 		} else {
 			r.proxy.Note("the events are dropped, and the watch ends with 410 Gone")
-			r.struck.Store(hold.Expire())
+			r.injected.Store(hold.Expire())
 		}
 		return err
 	}
 	return r.apply(ctx)
 }
 
-// disturb injects the faults that strike a settled state, and waits for it to settle again.
-func (r *run) disturb(ctx context.Context) (err error) {
+// injectWhenSettled injects the faults that follow a phase, and waits for the controller to settle again.
+func (r *run) injectWhenSettled(ctx context.Context) (err error) {
 	switch r.fault.Class {
 	case faults.Rewind:
 		err = r.rewind(ctx)
@@ -129,28 +129,28 @@ func (r *run) disturb(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return r.settle(ctx)
+	return r.waitUntilSettled(ctx)
 }
 
 func (r *run) rewind(ctx context.Context) error {
-	if err := r.stop(ctx); err != nil {
+	if err := r.stopController(ctx); err != nil {
 		return err
 	}
 	hold := r.proxy.Hold(proxy.Everything, map[string]string{
 		"applied": r.Seen[r.phase].Applied, "previous": r.Seen[r.phase].Before, "previous-applied": r.Seen[r.phase-1].Applied,
 	}[r.fault.Mode])
 	r.proxy.Note(report.FaultMark + "the controller is killed, and its next view is old")
-	err := r.start(ctx)
+	err := r.startController(ctx)
 	if err == nil {
-		err = cmp.Or(r.lull(ctx), r.checkRecords(ctx))
+		err = cmp.Or(r.waitForSilence(ctx), r.checkRecords(ctx))
 	}
 	r.proxy.Note("the view catches up")
-	r.struck.Store(hold.Release())
+	r.injected.Store(hold.Release())
 	return err
 }
 
-// checkRecords looks for outside records that have gone since the phase settled. No watch shows
-// that, and once its view has caught up the controller may make them again.
+// checkRecords runs the probe while the view is still old. No watch shows the deletion of an outside record,
+// and the controller may create it again once its view has caught up.
 func (r *run) checkRecords(ctx context.Context) error {
 	if r.Probe == "" {
 		return nil
@@ -177,18 +177,18 @@ func (r *run) drift(ctx context.Context) error {
 	} else if faults.Edit(edited) {
 		err = r.cluster.client.Patch(ctx, edited, client.MergeFrom(child))
 	}
-	r.struck.Store(err == nil)
+	r.injected.Store(err == nil)
 	if apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) {
-		return nil // Nobody else could do it either.
+		return nil // The API server refuses this edit to anyone, so the fault counts as not reached.
 	}
 	return err
 }
 
 func (r *run) restore(ctx context.Context) error {
-	if err := r.stop(ctx); err != nil {
+	if err := r.stopController(ctx); err != nil {
 		return err
 	}
-	r.strike("the controller is killed, and the objects are lost and restored")
+	r.markInjected("the controller is killed, and the objects are lost and restored")
 	objects, err := r.cluster.additions(ctx)
 	if err != nil {
 		return err
@@ -211,5 +211,5 @@ func (r *run) restore(ctx context.Context) error {
 			r.proxy.Note("the restore is partial: " + err.Error())
 		}
 	}
-	return r.lull(ctx)
+	return r.waitForSilence(ctx)
 }

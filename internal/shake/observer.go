@@ -16,6 +16,7 @@ import (
 
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/shake/oracle"
+	"github.com/settle-k8s/settle/internal/shake/proxy"
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
@@ -45,7 +46,7 @@ func observe(ctx context.Context, config *rest.Config, kinds map[string]kube.Kin
 				obj = last.Obj
 			}
 			meta := obj.(*metav1.PartialObjectMetadata)
-			if meta.Annotations["control-plane.alpha.kubernetes.io/leader"] != "" {
+			if meta.Annotations[proxy.LeaderAnnotation] != "" {
 				return
 			}
 			c := oracle.Event{
@@ -82,21 +83,21 @@ func observe(ctx context.Context, config *rest.Config, kinds map[string]kube.Kin
 	return o, nil
 }
 
-// count grows with every change.
+// count returns the number of events so far.
 func (o *observer) count() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.total
 }
 
-// since returns the changes that came after count returned n, and after the last forget.
+// since returns the events that came after count returned n, and after the last clearEvents.
 func (o *observer) since(n int) []oracle.Event {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return slices.Clip(o.events[max(0, len(o.events)-(o.total-n)):])
 }
 
-func (o *observer) forget() {
+func (o *observer) clearEvents() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.events = nil

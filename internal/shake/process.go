@@ -17,7 +17,8 @@ import (
 	"time"
 )
 
-// command prepares a process group that knows of one cluster only, and ends as a whole with ctx.
+// command prepares a process group that can reach only the cluster of this kubeconfig. The whole group is
+// killed when ctx ends.
 func command(ctx context.Context, kubeconfig string, argv ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
@@ -29,19 +30,19 @@ func command(ctx context.Context, kubeconfig string, argv ...string) *exec.Cmd {
 	return cmd
 }
 
-// process is one life of the controller.
+// process is one execution of the controller.
 type process struct {
 	pid    int
 	cancel context.CancelFunc
 	killed atomic.Bool
 	done   chan struct{}
-	status string // set once done is closed
+	status string // It is set before done is closed.
 }
 
 func startProcess(ctx context.Context, kubeconfig string, argv []string, log *output) (*process, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	cmd := command(ctx, kubeconfig, argv...)
-	// With a pipe, Wait lasts until the children have gone too, and with them their ports.
+	// The output goes through a pipe, so Wait returns only when the child processes have exited and freed their ports.
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		cancel()
@@ -73,12 +74,13 @@ func (p *process) ended() bool {
 	}
 }
 
-// computing reports whether the controller is on a CPU or waits for one. Only Linux tells.
-func (p *process) computing() bool { return p != nil && !p.ended() && runnable(strconv.Itoa(p.pid)) }
+// usesCPU reports whether the controller runs on a CPU or waits for one. It is always false on systems other
+// than Linux.
+func (p *process) usesCPU() bool { return p != nil && !p.ended() && runnable(strconv.Itoa(p.pid)) }
 
 func runnable(pid string) bool {
 	tasks := filepath.Join("/proc", pid, "task")
-	threads, _ := os.ReadDir(tasks) // Whatever cannot be read has gone.
+	threads, _ := os.ReadDir(tasks) // A process that cannot be read has exited.
 	for _, thread := range threads {
 		stat, _ := os.ReadFile(filepath.Join(tasks, thread.Name(), "stat"))
 		if bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" R")) {

@@ -22,7 +22,7 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
-// run is one pass through the scenario, with at most one fault.
+// run plays the scenario once, with at most one fault.
 type run struct {
 	*session
 	*oracle.Record
@@ -31,25 +31,26 @@ type run struct {
 	output output
 
 	// These are shared with the proxy's handlers.
-	process atomic.Pointer[process]
-	struck  atomic.Bool
-	mu      sync.Mutex
-	phase   int
-	matches int
+	process  atomic.Pointer[process]
+	injected atomic.Bool
+	mu       sync.Mutex
+	phase    int
+	matches  int
 
 	problem *oracle.Problem
 }
 
-// perform leaves the cluster as it found it. What the controller did wrong is in the run, and is no error.
-func (s *session) perform(ctx context.Context, f faults.Fault) (_ *run, err error) {
+// runScenario plays the scenario under a fault, and then resets the cluster. What the controller did wrong is
+// returned in run.problem, and not as an error.
+func (s *session) runScenario(ctx context.Context, f faults.Fault) (_ *run, err error) {
 	r := &run{session: s, fault: f, Record: oracle.NewRecord()}
 	if s.Reset != "" {
 		if _, err := s.shell(ctx, "--reset", s.Reset); err != nil {
 			return nil, err
 		}
 	}
-	s.cluster.observer.forget()
-	if r.proxy, err = proxy.Start(s.cluster.Config, func(write proxy.Request, send func()) proxy.Reply { return r.tamper(ctx, write, send) }); err != nil {
+	s.cluster.observer.clearEvents()
+	if r.proxy, err = proxy.Start(s.cluster.Config, func(write proxy.Request, send func()) proxy.Reply { return r.interceptWrite(ctx, write, send) }); err != nil {
 		return nil, err
 	}
 	defer r.proxy.Close()
@@ -57,12 +58,12 @@ func (s *session) perform(ctx context.Context, f faults.Fault) (_ *run, err erro
 		return nil, err
 	}
 
-	err = r.play(ctx)
+	err = r.playPhases(ctx)
 	r.Cached = r.proxy.Cached()
 	if errors.As(err, &r.problem) && ctx.Err() == nil {
 		r.problem.Phase, r.problem.Trace, err = r.phase, r.proxy.Trace(), nil
 	}
-	if err := cmp.Or(err, r.stop(ctx)); err != nil {
+	if err := cmp.Or(err, r.stopController(ctx)); err != nil {
 		return nil, err
 	}
 	if err := s.cluster.wipe(ctx); err != nil {
@@ -79,7 +80,7 @@ func (s *session) perform(ctx context.Context, f faults.Fault) (_ *run, err erro
 
 func (r *run) kubeconfig() string { return filepath.Join(r.cluster.Dir, "shake.kubeconfig") }
 
-func (r *run) play(ctx context.Context) error {
+func (r *run) playPhases(ctx context.Context) error {
 	for n, p := range r.phases {
 		if p.Again && r.fault.Class != "" && r.fault.Phase != n {
 			break
@@ -96,14 +97,14 @@ func (r *run) play(ctx context.Context) error {
 			continue
 		}
 		r.proxy.Note(p.Title)
-		if err := r.act(ctx); err != nil {
+		if err := r.playPhase(ctx); err != nil {
 			return err
 		}
-		if err := r.settle(ctx); err != nil {
+		if err := r.waitUntilSettled(ctx); err != nil {
 			return err
 		}
 		if r.fault.Phase == n {
-			if err := r.disturb(ctx); err != nil {
+			if err := r.injectWhenSettled(ctx); err != nil {
 				return err
 			}
 		}
@@ -127,7 +128,7 @@ func (r *run) apply(ctx context.Context) error {
 				r.process.Load() == nil || clock.total > r.Timeout {
 				return o.Errorf("", "%v", err)
 			}
-			if err := cmp.Or(r.revive(ctx), clock.tick(ctx)); err != nil {
+			if err := cmp.Or(r.restartIfKilled(ctx), clock.tick(ctx)); err != nil {
 				return err
 			}
 		}
@@ -135,8 +136,8 @@ func (r *run) apply(ctx context.Context) error {
 	return nil
 }
 
-// start runs the controller, and waits for its first read.
-func (r *run) start(ctx context.Context) error {
+// startController runs the controller, and waits for its first read.
+func (r *run) startController(ctx context.Context) error {
 	r.proxy.Note("the controller starts")
 	p, err := startProcess(ctx, r.kubeconfig(), r.Command, &r.output)
 	if err != nil {
@@ -158,8 +159,9 @@ func (r *run) start(ctx context.Context) error {
 	return nil
 }
 
-// stop kills the controller, lets its last writes land, and frees its leader's lock for the next one.
-func (r *run) stop(ctx context.Context) error {
+// stopController kills the controller and waits for its last writes to finish. It deletes the leader election
+// lock, so that the next process need not wait for that to expire.
+func (r *run) stopController(ctx context.Context) error {
 	if p := r.process.Load(); p != nil {
 		p.kill()
 	}
@@ -180,22 +182,23 @@ func (r *run) stop(ctx context.Context) error {
 	return nil
 }
 
-// revive restarts a controller that a fault has killed. One that ended by itself is a problem.
-func (r *run) revive(ctx context.Context) error {
+// restartIfKilled restarts a controller that a fault has killed. It returns a problem for one that exited by
+// itself.
+func (r *run) restartIfKilled(ctx context.Context) error {
 	switch p := r.process.Load(); {
 	case p.killed.Load():
-		if err := r.stop(ctx); err != nil {
+		if err := r.stopController(ctx); err != nil {
 			return err
 		}
-		return r.start(ctx)
+		return r.startController(ctx)
 	case p.ended():
 		return &oracle.Problem{Verdict: oracle.Crashed, Differences: []oracle.Difference{{Object: "the controller", Got: p.status}}, Log: r.output.tail()}
 	}
 	return nil
 }
 
-// look records the present state as that of the phase.
-func (r *run) look(ctx context.Context) error {
+// recordState records the present state as that of the phase.
+func (r *run) recordState(ctx context.Context) error {
 	r.AddWrites(r.proxy.Trace(), r.cluster.names)
 	kinds := map[string]bool{}
 	for id := range r.Tracked {
@@ -216,7 +219,7 @@ func (r *run) look(ctx context.Context) error {
 			seen.State = append(seen.State, oracle.NewObject(obj, child))
 		}
 	}
-	// The user's change is complete with the last of the first changes to its objects.
+	// The first event of each object is the user's change to it, so the step is applied with the latest of those events.
 	var applied uint64
 	for _, o := range r.phases[r.phase].Objects {
 		if i := slices.IndexFunc(seen.Events, func(c oracle.Event) bool { return c.ID == scenario.IDOf(o.Unstructured) }); i >= 0 {

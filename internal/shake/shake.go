@@ -1,6 +1,8 @@
-// Package shake finds the crash and stale-cache bugs of a controller. It runs the unmodified
-// controller through a scenario, first without faults and then once for each fault, and compares
-// the states in which it comes to rest.
+// Package shake finds the crash and stale-cache bugs of a controller. It runs the unmodified controller
+// through a scenario, first without faults and then once for each fault, and compares the states in which it
+// settles. This package owns the cluster and the process of the controller, and injects the faults. The
+// packages below it describe the scenario, record the traffic (proxy), list and place the faults, judge a run
+// (oracle) and write the report.
 package shake
 
 import (
@@ -123,7 +125,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 	return s.report, nil
 }
 
-// session is one search.
+// session is the state that all runs of one shake share.
 type session struct {
 	Options
 	began     time.Time
@@ -135,7 +137,7 @@ type session struct {
 	report    *report.Report
 }
 
-func (s *session) say(format string, args ...any) {
+func (s *session) progressf(format string, args ...any) {
 	fmt.Fprintln(s.Progress, terminal.Line(s.secrets.Redact(fmt.Sprintf(format, args...))))
 }
 
@@ -143,13 +145,13 @@ func seconds(since time.Time) float64 { return float64(time.Since(since).Millise
 
 func (s *session) search(ctx context.Context, replay faults.Fault) error {
 	for range 2 {
-		if err := s.learn(ctx); err != nil {
+		if err := s.addReferenceRun(ctx); err != nil {
 			return err
 		}
 	}
 	if p := s.reference.Leak(); p != nil {
 		s.report.Runs = append(s.report.Runs, report.Result{Fault: faults.None, Outcome: report.Failed, Signature: p.Signature()})
-		s.add(faults.Fault{Class: faults.None}, p)
+		s.report.Findings = append(s.report.Findings, s.finding(faults.Fault{Class: faults.None}, p))
 	}
 	planned := slices.DeleteFunc(faults.Plan(&s.reference), func(f faults.Fault) bool { return !slices.Contains(s.Faults, f.Class) })
 	rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(len(planned), func(i, j int) { planned[i], planned[j] = planned[j], planned[i] })
@@ -166,17 +168,17 @@ func (s *session) search(ctx context.Context, replay faults.Fault) error {
 			if result, err = s.try(ctx, f); err != nil {
 				return fmt.Errorf("running %s: %w", f.ID(), err)
 			}
-			s.say("[%d/%d] %s: %s (%.1fs)", i+1, len(planned), result.Fault, strings.TrimSpace(string(result.Outcome)+" "+result.Signature), result.Seconds)
+			s.progressf("[%d/%d] %s: %s (%.1fs)", i+1, len(planned), result.Fault, strings.TrimSpace(string(result.Outcome)+" "+result.Signature), result.Seconds)
 		}
 		s.report.Runs = append(s.report.Runs, result)
 	}
 	return nil
 }
 
-// learn adds a run without faults to the reference.
-func (s *session) learn(ctx context.Context) error {
+// addReferenceRun adds a run without faults to the reference.
+func (s *session) addReferenceRun(ctx context.Context) error {
 	began := time.Now()
-	r, err := s.perform(ctx, faults.Fault{})
+	r, err := s.runScenario(ctx, faults.Fault{})
 	if err != nil {
 		return err
 	}
@@ -192,26 +194,26 @@ func (s *session) learn(ctx context.Context) error {
 		return fmt.Errorf("the controller never acts: it wrote nothing after any step. Check that it reads $KUBECONFIG, and watches the steps' kinds and namespaces\n%s", r.output.tail())
 	}
 	s.reference.Runs = append(s.reference.Runs, r.Record)
-	s.say("Reference run %d: %d writes (%.1fs)", len(s.reference.Runs), writes, seconds(began))
+	s.progressf("Reference run %d: %d writes (%.1fs)", len(s.reference.Runs), writes, seconds(began))
 	for n, seen := range r.Seen {
 		if first := s.reference.Runs[0].Seen[n].State; len(first) != len(seen.State) {
-			s.say("warning: %s ends with %d objects, but with %d in the first run, so less can be checked. If the controller pauses between writes, raise --quiet",
+			s.progressf("warning: %s ends with %d objects, but with %d in the first run, so less can be checked. If the controller pauses between writes, raise --quiet",
 				s.phases[n].Title, len(seen.State), len(first))
 		}
 	}
 	return nil
 }
 
-// try runs a fault, and again if that shows something new.
+// try runs a fault. A problem that is new becomes a finding only if a replay shows it again.
 func (s *session) try(ctx context.Context, f faults.Fault) (report.Result, error) {
 	began := time.Now()
-	r, err := s.perform(ctx, f)
+	r, err := s.runScenario(ctx, f)
 	if err != nil {
 		return report.Result{}, err
 	}
 	result := report.Result{Fault: f.ID(), Outcome: report.Passed, Seconds: seconds(began)}
 	if r.problem == nil {
-		if !r.struck.Load() {
+		if !r.injected.Load() {
 			result.Outcome = report.NotReached
 		}
 		return result, nil
@@ -223,28 +225,24 @@ func (s *session) try(ctx context.Context, f faults.Fault) (report.Result, error
 		}
 		return result, nil
 	}
-	s.say("%s: %s; replaying it", f.ID(), result.Signature)
+	s.progressf("%s: %s; replaying it", f.ID(), result.Signature)
 	if len(s.reference.Runs) < 3 { // Two runs can agree on a value by chance.
-		if err := s.learn(ctx); err != nil {
+		if err := s.addReferenceRun(ctx); err != nil {
 			return result, err
 		}
 	}
 	for range 2 {
-		again, err := s.perform(ctx, f)
+		again, err := s.runScenario(ctx, f)
 		if err != nil {
 			return result, err
 		}
 		if again.problem != nil && again.problem.Signature() == result.Signature {
-			s.add(f, again.problem)
+			s.report.Findings = append(s.report.Findings, s.finding(f, again.problem))
 			return result, nil
 		}
 	}
 	result.Outcome, s.report.Unconfirmed = report.Unconfirmed, append(s.report.Unconfirmed, s.finding(f, r.problem))
 	return result, nil
-}
-
-func (s *session) add(f faults.Fault, p *oracle.Problem) {
-	s.report.Findings = append(s.report.Findings, s.finding(f, p))
 }
 
 func (s *session) finding(f faults.Fault, p *oracle.Problem) *report.Finding {

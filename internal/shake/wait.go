@@ -13,12 +13,13 @@ import (
 
 const (
 	tickLength = 25 * time.Millisecond
-	// endless is how many writes to one object, in one phase, make a loop.
-	endless = 200
+	// loopThreshold is how many writes to one object in one phase count as an endless loop.
+	loopThreshold = 200
 )
 
-// clock measures silence. It counts round trips to the API server in which the controller is asleep,
-// and not wall time, so that a starved controller is not taken for one at rest.
+// clock measures how long the controller and the cluster have been silent. It counts round trips to the API
+// server during which the controller sleeps, and not wall time, so that a controller that waits for a CPU does
+// not count as settled.
 type clock struct {
 	run           *run
 	total, silent time.Duration
@@ -38,7 +39,7 @@ func (c *clock) tick(ctx context.Context) error {
 	}
 	traffic := c.run.proxy.Activity()
 	activity := traffic.Count + c.run.cluster.observer.count()
-	if c.run.process.Load().computing() {
+	if c.run.process.Load().usesCPU() {
 		c.total += tickLength / 4
 	} else {
 		c.total, c.silent = c.total+tickLength, c.silent+tickLength
@@ -49,8 +50,9 @@ func (c *clock) tick(ctx context.Context) error {
 	return nil
 }
 
-// lull waits for a short silence while a fault lasts. A controller may well retry throughout, so it gives up soon.
-func (r *run) lull(ctx context.Context) error {
+// waitForSilence waits for a short silence while a fault lasts. It gives up soon, since a correct controller
+// may retry for as long as the fault lasts.
+func (r *run) waitForSilence(ctx context.Context) error {
 	for clock := r.newClock(); clock.silent < 2*r.Quiet && clock.total < 8*r.Quiet; {
 		if err := clock.tick(ctx); err != nil {
 			return err
@@ -59,12 +61,13 @@ func (r *run) lull(ctx context.Context) error {
 	return nil
 }
 
-// settle waits until the phase is over, and returns a *problem if it ends badly. The expected state
-// needs only a short silence. Any other is given r.Patience, for a retry that may yet come.
-func (r *run) settle(ctx context.Context) error {
+// waitUntilSettled waits until the phase is over, and returns an *oracle.Problem if it ends badly. The
+// expected state counts after a short silence. Any other counts only after r.Patience, since a retry may still
+// come.
+func (r *run) waitUntilSettled(ctx context.Context) error {
 	quiet := r.Quiet
 	if r.fault.Class == "" {
-		quiet = min(4*r.Quiet, r.Patience) // Nothing says yet what to expect.
+		quiet = min(4*r.Quiet, r.Patience) // A reference run has no expected state, so it needs a longer silence.
 	}
 	next, from := quiet, len(r.proxy.Trace())
 	for clock := r.newClock(); ; {
@@ -73,26 +76,26 @@ func (r *run) settle(ctx context.Context) error {
 		}
 		if r.process.Load().ended() {
 			clock = r.newClock()
-			if err := r.revive(ctx); err != nil {
+			if err := r.restartIfKilled(ctx); err != nil {
 				return err
 			}
 		}
 		if err := clock.tick(ctx); err != nil {
 			return err
 		}
-		if write, n := mostRepeated(r.proxy.Trace()[from:]); n >= endless || clock.total > r.Timeout+r.Patience && clock.silent < quiet {
-			return r.restless(write, n)
+		if write, n := mostRepeated(r.proxy.Trace()[from:]); n >= loopThreshold || clock.total > r.Timeout+r.Patience && clock.silent < quiet {
+			return r.neverSettles(write, n)
 		}
 		if clock.silent < quiet {
 			next = quiet
 		}
-		// A controller with a slow heartbeat is never silent for long.
+		// A controller that writes periodically never reaches r.Patience, so after r.Timeout a short silence is enough.
 		over := clock.silent >= r.Patience || clock.total > r.Timeout && clock.silent >= quiet
 		if !over && (clock.silent < next || r.proxy.Activity().Relisting) || r.process.Load().killed.Load() {
 			continue
 		}
 		next = clock.silent + 2*r.Quiet
-		if err := r.look(ctx); err != nil {
+		if err := r.recordState(ctx); err != nil {
 			return err
 		}
 		if r.fault.Class == "" {
@@ -101,14 +104,14 @@ func (r *run) settle(ctx context.Context) error {
 			}
 			continue
 		}
-		lasting, passing := r.reference.Judge(r.Record, oracle.Allowance{Missing: r.abandoned(), Miscount: r.fault.Class == faults.Rewind})
+		permanent, current := r.reference.Judge(r.Record, oracle.Allowance{Missing: r.abandoned(), Miscount: r.fault.Class == faults.Rewind})
 		switch {
-		case lasting != nil:
-			return lasting
-		case passing == nil:
+		case permanent != nil:
+			return permanent
+		case current == nil:
 			return nil
 		case over:
-			return passing
+			return current
 		}
 	}
 }
@@ -127,7 +130,7 @@ func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
 	return most, n
 }
 
-func (r *run) restless(write proxy.Request, n int) *oracle.Problem {
+func (r *run) neverSettles(write proxy.Request, n int) *oracle.Problem {
 	d := oracle.Difference{Object: "the cluster", Got: fmt.Sprintf("still changing after %v", r.Timeout)}
 	if n > 0 {
 		id := scenario.ID{Kind: write.Target(), Namespace: write.Namespace, Name: write.Name}

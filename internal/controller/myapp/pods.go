@@ -50,7 +50,7 @@ func appOfPod(_ context.Context, pod client.Object) []reconcile.Request {
 	return nil
 }
 
-// pods returns the app's pods of one role, in order of name. They are the cache's own.
+// pods returns the app's pods of one role, in order of name. They belong to the cache, and must not be changed.
 func (r *run) pods(ctx context.Context, role string) ([]corev1.Pod, error) {
 	var pods corev1.PodList
 	if err := r.client.List(ctx, &pods, client.InNamespace(r.app.Namespace), client.MatchingFields{podsOfApp: r.app.Name + "/" + role}, client.UnsafeDisableDeepCopy); err != nil {
@@ -72,8 +72,8 @@ func podsOf(owner metav1.Object, pods []corev1.Pod) []corev1.Pod {
 // problem is why a pod is not ready. Its message names no pod, so it stays the same as pods come and go.
 type problem struct {
 	reason, message string
-	hopeless        bool // waiting longer is unlikely to help
-	started         bool // the container has run
+	hopeless        bool // Waiting longer is unlikely to help.
+	started         bool // The container has run.
 }
 
 func (p *problem) because(prefix string) error {
@@ -83,7 +83,7 @@ func (p *problem) because(prefix string) error {
 	return settle.Waiting(p.reason, "%s%s", prefix, p.message)
 }
 
-// firstProblem returns the gravest problem among the pods, and asks for a pass when time alone will change that.
+// firstProblem returns the most severe problem among the pods, and asks for a pass when time alone will change that.
 func firstProblem(pass *settle.Pass, pods []corev1.Pod) *problem {
 	var first *problem
 	for i := range pods {

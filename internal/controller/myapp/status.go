@@ -29,7 +29,7 @@ func copyCounts(app *v1.MyApp, d *appsv1.Deployment) {
 	app.Status.Replicas, app.Status.ReadyReplicas, app.Status.UpdatedReplicas = &s.Replicas, &s.ReadyReplicas, &s.UpdatedReplicas
 }
 
-// judgeRollout fills in the status. cause says why the rollout is not done, if that is more than time.
+// judgeRollout fills in the status. cause says why the rollout is not done, unless it only needs more time.
 func (r *run) judgeRollout(ctx context.Context, v *served, missing error) (cause, err error) {
 	d, err := settle.Child[appsv1.Deployment](ctx, r.pass, r.app.Name)
 	if d == nil || err != nil {
@@ -82,7 +82,7 @@ func refusalOf(message string) *problem {
 	}
 }
 
-// podProblem says what is wrong with the newest pods. Older ones are on their way out.
+// podProblem says what is wrong with the newest pods. Older ones are being replaced.
 func (r *run) podProblem(ctx context.Context, d *appsv1.Deployment) (*problem, error) {
 	pods, err := r.pods(ctx, render.RoleApp)
 	if err != nil || firstProblem(r.pass, pods) == nil {

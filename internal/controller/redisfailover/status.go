@@ -1,5 +1,6 @@
 package redisfailover
 
+
 import (
 	"cmp"
 	"context"
@@ -39,7 +40,7 @@ func (h healed) record(pass *settle.Pass, rf *v1.RedisFailover) {
 	}
 }
 
-// explain turns what the plan found amiss into an error, with the first cause that a pod gives.
+// explain turns the plan's reason into an error, with the first cause that a pod gives.
 func (s *session) explain(p plan.Plan) error {
 	switch p.Reason {
 	case "":
@@ -61,7 +62,7 @@ func (s *session) explain(p plan.Plan) error {
 	return settle.Waiting(p.Reason, "%s", p.Message)
 }
 
-// trouble says what keeps a pod from running, unless that is only time.
+// trouble says what keeps a pod from running, unless it only needs more time.
 func trouble(pod *corev1.Pod) string {
 	for _, t := range settle.PodTroubles(pod) {
 		switch t.Cause {

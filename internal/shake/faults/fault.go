@@ -11,6 +11,7 @@ import (
 	"strings"
 )
 
+// The classes of fault. docs/shake.md describes each.
 const (
 	Crash     = "crash"
 	LostReply = "lost-reply"
@@ -20,27 +21,28 @@ const (
 	Rewind    = "rewind"
 	Drift     = "drift"
 	Restore   = "restore"
-	// noFault is what a finding of the reference runs is put down to.
+	// None is the class of a finding that the runs without faults show.
 	None = "none"
 )
 
-// Faults returns the names of the sorts of fault.
+// Classes returns the values that --faults accepts.
 func Classes() []string {
 	return []string{Crash, LostReply, Errors, Stale, Missed, Rewind, Drift, Restore}
 }
 
-// fault is one disturbance at one point of the scenario. The zero value is none.
+// Fault is one disturbance at one point of the scenario. The zero value is a reference run.
 type Fault struct {
 	Class string
 	Phase int
 	// Mode is the variant within the class.
 	Mode string
-	// Verb, Target and Nth pick a write of the phase. Names take no part, since they may be random.
-	// Target alone is a watched resource, or a child.
+	// Verb, Target and Nth pick a write of the phase. The name of the object is not used, since it may be
+	// generated. Without a Verb, Target is a watched resource or a child.
 	Verb, Target string
 	Nth          int
 }
 
+// ID returns the text that names the fault in a report and in --replay.
 func (f Fault) ID() string {
 	if f.Class == None {
 		return None
@@ -69,6 +71,7 @@ var faultForms = func() (forms []*regexp.Regexp) {
 	return forms
 }()
 
+// Parse reads an ID, for a scenario whose last phase has this number.
 func Parse(id string, lastPhase int) (Fault, error) {
 	if id == None {
 		return Fault{Class: None}, nil
@@ -95,7 +98,7 @@ func Parse(id string, lastPhase int) (Fault, error) {
 	return Fault{}, fmt.Errorf("%q is not the ID of a fault: copy one from a report, such as crash:1:after:create:pods:1", id)
 }
 
-// describe says what the fault does, in the phase with this title.
+// Describe says what the fault does, in the phase with this title.
 func (f Fault) Describe(phase string) string {
 	write := fmt.Sprintf("%q number %d of %s", f.Verb+" "+f.Target, f.Nth, phase)
 	switch f.Class {

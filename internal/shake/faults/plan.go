@@ -14,7 +14,7 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
-// plan places the faults, from what the reference runs did.
+// Plan returns all faults that the scenario allows, placed by what the reference runs did.
 func Plan(ref *oracle.Reference) (faults []Fault) {
 	first := ref.Runs[0]
 	endsInDeletion := slices.ContainsFunc(first.Seen, func(o oracle.Observation) bool { return o.Phase.Deletes })
@@ -30,7 +30,7 @@ func Plan(ref *oracle.Reference) (faults []Fault) {
 		for _, write := range seen.Writes {
 			name := write.Verb + " " + write.Target()
 			counts[name]++
-			// A write that only some runs make, such as a retry, is no place for a fault.
+			// A write that only some runs make, such as a retry, gets no fault, since it may not come up again.
 			if !ref.AlwaysWrites(n, write, counts[name]) {
 				continue
 			}
@@ -81,7 +81,7 @@ func Plan(ref *oracle.Reference) (faults []Fault) {
 	return faults
 }
 
-// tamperWith changes one value that a controller is expected to keep, if it finds one.
+// Edit changes one value that a controller is expected to repair, and reports whether it found one.
 func Edit(obj *unstructured.Unstructured) bool {
 	firstString := func(value string, path ...string) bool {
 		found, _, _ := unstructured.NestedFieldNoCopy(obj.Object, path...)
@@ -106,7 +106,7 @@ func Edit(obj *unstructured.Unstructured) bool {
 	case "service":
 		return firstString(drifted, "spec", "selector")
 	case "deployment.apps", "statefulset.apps", "daemonset.apps", "replicaset.apps":
-		// Not the replicas, which may be an autoscaler's to set.
+		// The replicas are left alone, since an autoscaler may own them.
 		containers, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template", "spec", "containers")
 		containers.([]any)[0].(map[string]any)["image"] = drifted
 		return true

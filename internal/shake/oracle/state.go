@@ -15,13 +15,14 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
-// fields are the values of an object by path, without those that no two runs share.
+// fields are the values of an object by path, without those that differ in every run.
 type fields map[string]string
 
+// Object is one object of the cluster, or the output of the probe.
 type Object struct {
 	ID     scenario.ID
 	fields fields
-	Raw    *unstructured.Unstructured // nil for the probe
+	Raw    *unstructured.Unstructured // It is nil for the probe.
 	// foreignStatus is true for a child of a built-in kind, whose status is not the work of the controller.
 	foreignStatus bool
 }
@@ -35,7 +36,7 @@ func NewObject(obj *unstructured.Unstructured, child bool) Object {
 // NewProbe returns the output of the probe as it is compared.
 func NewProbe(output []byte) Object { return Object{ID: probeID, fields: probeFields(output)} }
 
-// state is what the files hold, what the controller wrote, and the output of the probe.
+// State is the objects that the files hold or that the controller wrote, and the output of the probe.
 type State []Object
 
 var probeID = scenario.ID{Kind: "probe"}
@@ -69,6 +70,7 @@ var (
 	// incidental are the paths that Kubernetes, a restore or we ourselves fill in.
 	incidental = regexp.MustCompile(`^(apiVersion$|kind$|metadata\.(name|namespace|generateName|uid|resourceVersion|generation|creationTimestamp|managedFields)$` +
 		`|metadata\.labels\.velero\.io/|metadata\.annotations\.(shake\.settle\.dev/|deployment\.kubernetes\.io/|deprecated\.daemonset\.|kubectl\.kubernetes\.io/last-applied|(pv|volume|volume\.beta)\.kubernetes\.io/))`)
+	// assigned are the paths that a controller of Kubernetes fills in, by kind.
 	assigned = map[string]*regexp.Regexp{
 		"pod":                   regexp.MustCompile(`^(spec\.nodeName|metadata\.labels\.topology\.kubernetes\.io/.*)$`),
 		"service":               regexp.MustCompile(`^spec\.(clusterIPs?|healthCheckNodePort|ports\[\d+\]\.nodePort)$`),
@@ -79,7 +81,8 @@ var (
 	tokens = regexp.MustCompile(`kube-api-access-[a-z0-9]{5}`)
 )
 
-func plain(value any) string {
+// normalize returns a value as text, with placeholders for times, UIDs and generated volume names.
+func normalize(value any) string {
 	text := fmt.Sprint(value)
 	if _, ok := value.(string); ok {
 		text = fmt.Sprintf("%q", value)
@@ -113,7 +116,7 @@ func (f fields) keep(path string, value any) bool {
 	switch value.(type) {
 	case map[string]any, []any, nil:
 	default:
-		f[path] = plain(value)
+		f[path] = normalize(value)
 	}
 	return true
 }
@@ -165,8 +168,8 @@ func (f fields) records() int {
 	return len(records)
 }
 
-// walk visits value and, while visit returns true, what it holds. Conditions go by their type.
-// Lists outside the spec and the like are sorted, since their order tells nothing.
+// walk visits value and, while visit returns true, what it holds. Conditions are keyed by their type. Lists in
+// the status, the metadata and the output of the probe are sorted, since their order has no meaning.
 func walk(path string, value any, visit func(path string, value any) bool) {
 	if !visit(path, value) {
 		return
@@ -178,7 +181,7 @@ func walk(path string, value any, visit func(path string, value any) bool) {
 		}
 	case []any:
 		if strings.HasPrefix(path, "status.") || strings.HasPrefix(path, "metadata.") || strings.HasPrefix(path, "output") {
-			value = slices.SortedStableFunc(slices.Values(value), func(a, b any) int { return strings.Compare(plain(a), plain(b)) })
+			value = slices.SortedStableFunc(slices.Values(value), func(a, b any) int { return strings.Compare(normalize(a), normalize(b)) })
 		}
 		for i, inner := range value {
 			var key any = i

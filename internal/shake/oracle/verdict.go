@@ -17,6 +17,7 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
+// Verdict is the class of a problem, and the first word of its signature.
 type Verdict string
 
 const (
@@ -29,6 +30,7 @@ const (
 	Crashed      Verdict = "crashed"
 )
 
+// Meaning explains the verdict. It is empty for a word that is not a verdict.
 func (v Verdict) Meaning() string {
 	return map[Verdict]string{
 		Differs:      "it settles in another state than without the fault",
@@ -41,7 +43,7 @@ func (v Verdict) Meaning() string {
 	}[v]
 }
 
-// problem is what a controller did wrong in one run.
+// Problem is what a controller did wrong in one run.
 type Problem struct {
 	Verdict     Verdict
 	Differences []Difference // The verdict is about the first.
@@ -54,7 +56,7 @@ func (p *Problem) Error() string { return p.Signature() }
 
 var indexes = regexp.MustCompile(`\[\d+\]`)
 
-// signature is the same for problems that look alike, whatever the fault, the step and the names.
+// Signature is the same for problems that look alike, whatever the fault, the step and the names.
 func (p *Problem) Signature() string {
 	first := p.Differences[0]
 	field := indexes.ReplaceAllString(first.Field, "")
@@ -66,12 +68,13 @@ func (p *Problem) Signature() string {
 	return strings.Join(strings.Fields(string(p.Verdict)+" "+first.Kind+" "+field), " ")
 }
 
-// reference is the runs without faults. What they agree on is expected of every run.
+// Reference is the runs without faults. What they agree on is expected of every run.
 type Reference struct{ Runs []*Record }
 
 const anyName = "*"
 
-// key is what an object is compared under. Those with names that vary form one group for each kind and namespace.
+// Key returns the ID under which an object is compared. Objects with generated names share one key for each
+// kind and namespace.
 func (ref *Reference) Key(id scenario.ID) scenario.ID {
 	if id != probeID && slices.ContainsFunc(ref.Runs, func(r *Record) bool { return !r.Tracked[id] }) {
 		id.Name = anyName
@@ -79,6 +82,7 @@ func (ref *Reference) Key(id scenario.ID) scenario.ID {
 	return id
 }
 
+// AlwaysWrites reports whether every run makes such a write at least so many times in the phase.
 func (ref *Reference) AlwaysWrites(phase int, like proxy.Request, times int) bool {
 	return !slices.ContainsFunc(ref.Runs, func(r *Record) bool {
 		n := 0
@@ -91,7 +95,7 @@ func (ref *Reference) AlwaysWrites(phase int, like proxy.Request, times int) boo
 	})
 }
 
-// leak returns what the deletion leaves behind in every run without faults.
+// Leak returns what the deletion leaves behind in every run without faults.
 func (ref *Reference) Leak() *Problem {
 	last := ref.Runs[len(ref.Runs)-1]
 	phase := slices.IndexFunc(last.Seen, func(o Observation) bool { return o.Phase.Deletes })
@@ -125,21 +129,22 @@ type Allowance struct {
 	Miscount bool
 }
 
-// judge compares the present phase of a run with the reference. What is lasting has happened;
-// what is passing the controller may still mend.
-func (ref *Reference) Judge(r *Record, allow Allowance) (lasting, passing *Problem) {
+// Judge compares the current phase of a run with the reference. A permanent problem is an event that has
+// happened. A current one is a state that the controller may still repair.
+func (ref *Reference) Judge(r *Record, allow Allowance) (permanent, current *Problem) {
 	var wants []State
 	for _, other := range ref.Runs {
 		wants = append(wants, other.Seen[r.phase()].State)
 	}
 	if allow.Missing {
-		// The controller may rightly never have made what outlasts the deletion, so only more is wrong.
+		// The controller may never have created what outlasts the deletion, so only extra objects are a problem.
 		return nil, surplus(ref.Key, wants, r.Seen[r.phase()].State)
 	}
 	return ref.history(r, allow), compare(ref.Key, wants, r.Seen[r.phase()].State, r.Seen[r.phase()].Phase.Deletes)
 }
 
-// history finds what the settled state no longer shows: a deletion that was made good, or an overshoot.
+// history finds what the settled state no longer shows: an object that was deleted and created again, or too
+// many objects at one time.
 func (ref *Reference) history(r *Record, allow Allowance) *Problem {
 	deletions, peaks := ref.tally(r, r.phase())
 	mostDeletions, highestPeaks, kept := map[scenario.ID]int{}, map[scenario.ID]int{}, map[scenario.ID]bool{}
@@ -212,7 +217,7 @@ func grouped(key func(scenario.ID) scenario.ID, s State) map[scenario.ID]group {
 	return groups
 }
 
-// value returns what the objects hold at a path, in no order of theirs.
+// value returns what the objects hold at a path, sorted so that their order does not matter.
 func (g group) value(path string) string {
 	var values []string
 	for _, o := range g {
@@ -301,7 +306,7 @@ func compareFields(key scenario.ID, wants []group, got group) (differences []Dif
 	return differences
 }
 
-// surplus is like compare after a deletion, but minds only objects and records that no wanted state has.
+// surplus is like compare after a deletion, but reports only objects and records that no wanted state has.
 func surplus(key func(scenario.ID) scenario.ID, wanted []State, got State) *Problem {
 	p := compare(key, wanted, got, true)
 	if p == nil || p.Verdict == LeftBehind {

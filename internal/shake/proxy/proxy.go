@@ -28,7 +28,7 @@ import (
 	"github.com/settle-k8s/settle/internal/webhook/certs"
 )
 
-// Reply is what the controller hears of a write: [Real], [Lost], or the HTTP status of a made-up error.
+// Reply is what the controller receives for a write: [Real], [Lost], or the HTTP status of an injected error.
 type Reply int
 
 // The replies that are no HTTP status.
@@ -37,8 +37,8 @@ const (
 	Lost Reply = -1
 )
 
-// Tamper decides the fate of one write, which reaches the server only if it calls send.
-// It must call send to return [Real].
+// Tamper decides what happens to one write, which reaches the server only if it calls send. It must call send
+// to return [Real].
 type Tamper func(write Request, send func()) Reply
 
 // Proxy serves on loopback, with TLS and a token of its own.
@@ -55,7 +55,7 @@ type Proxy struct {
 	trace    []Request
 	locks    map[Request]bool
 	cached   map[string]bool // resources that the controller watches, or lists from the server's cache
-	asked    map[string]bool // reads since the last note
+	reads    map[string]bool // reads since the last note
 	relists  map[string]bool // resources whose watch was expired, until they are read again
 	hold     *Hold
 	activity int
@@ -66,7 +66,7 @@ type Proxy struct {
 func Start(upstream *rest.Config, tamper Tamper) (*Proxy, error) {
 	p := &Proxy{
 		tamper: tamper, token: rand.Text(),
-		locks: map[Request]bool{}, cached: map[string]bool{}, asked: map[string]bool{}, relists: map[string]bool{},
+		locks: map[Request]bool{}, cached: map[string]bool{}, reads: map[string]bool{}, relists: map[string]bool{},
 	}
 	var err error
 	if p.upstream, err = url.Parse(upstream.Host); err != nil {
@@ -116,7 +116,7 @@ func (p *Proxy) WriteKubeconfig(path string) error {
 func (p *Proxy) Note(text string) {
 	p.locked(func() {
 		p.trace = append(p.trace, Request{Note: text})
-		clear(p.asked)
+		clear(p.reads)
 		p.activity++
 	})
 }
@@ -139,7 +139,7 @@ func (p *Proxy) Cached() (resources []string) {
 	return resources
 }
 
-// Activity is a reading of the controller's traffic. Leases, events and repeated reads are no part of it.
+// Activity is a snapshot of the controller's traffic. Leases, events and repeated reads do not count.
 type Activity struct {
 	// Count grows with every request and watch event.
 	Count int
@@ -151,9 +151,9 @@ type Activity struct {
 	Relisting bool
 }
 
-// Activity takes a reading.
+// Activity returns the present snapshot.
 func (p *Proxy) Activity() (a Activity) {
-	p.locked(func() { a = Activity{p.activity, p.inFlight, len(p.asked) > 0, len(p.relists) > 0} })
+	p.locked(func() { a = Activity{p.activity, p.inFlight, len(p.reads) > 0, len(p.relists) > 0} })
 	return a
 }
 
@@ -191,10 +191,10 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		p.send(out).writeTo(w)
 	case request.isRead():
 		p.read(w, out, request)
-	case request.isChatter() || r.URL.Query().Has("dryRun") || bytes.Contains(body, []byte(leaderAnnotation)):
+	case request.isBackground() || r.URL.Query().Has("dryRun") || bytes.Contains(body, []byte(LeaderAnnotation)):
 		reply := p.send(out.WithContext(context.WithoutCancel(r.Context())))
-		if request.Resource.Resource == "leases" || bytes.Contains(body, []byte(leaderAnnotation)) {
-			lock := Request{Resource: request.Resource, Namespace: request.Namespace, Name: request.answered(reply).Name}
+		if request.Resource.Resource == "leases" || bytes.Contains(body, []byte(LeaderAnnotation)) {
+			lock := Request{Resource: request.Resource, Namespace: request.Namespace, Name: request.withReply(reply).Name}
 			p.locked(func() { p.locks[lock] = true })
 		}
 		reply.writeTo(w)
@@ -214,9 +214,9 @@ func (p *Proxy) write(w http.ResponseWriter, out *http.Request, request Request)
 	record := func(r Request) { p.locked(func() { p.trace = append(p.trace, r) }) }
 	var actual response
 	reply := p.tamper(request, func() {
-		// A write that has left goes on when its sender is killed, and we must learn what became of it.
+		// The server finishes a write even if its sender is killed, so the trace needs the result in that case too.
 		actual = p.send(out.WithContext(context.WithoutCancel(out.Context())))
-		record(request.answered(actual))
+		record(request.withReply(actual))
 	})
 	if reply > 0 {
 		request.Code, request.Message = int(reply), "injected by settle shake"

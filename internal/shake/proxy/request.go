@@ -14,8 +14,8 @@ import (
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 )
 
-// leaderAnnotation marks the ConfigMaps and Endpoints that older clients use in place of a Lease.
-const leaderAnnotation = "control-plane.alpha.kubernetes.io/leader"
+// LeaderAnnotation marks the ConfigMaps and Endpoints that older clients use in place of a Lease.
+const LeaderAnnotation = "control-plane.alpha.kubernetes.io/leader"
 
 // Request is a request for objects, or else a note.
 type Request struct {
@@ -70,14 +70,14 @@ func Parse(r *http.Request) Request {
 
 func (r Request) isRead() bool { return r.Verb == "get" || r.Verb == "list" || r.Verb == "watch" }
 
-// isChatter reports whether the request is of a sort that goes on at rest, or stores nothing.
-func (r Request) isChatter() bool {
+// isBackground reports whether a settled controller also sends such requests, or whether they store nothing.
+func (r Request) isBackground() bool {
 	return r.Subresource == "token" || r.Resource.Group == "" && r.Resource.Resource == "events" ||
 		slices.Contains([]string{"events.k8s.io", "coordination.k8s.io", "authentication.k8s.io", "authorization.k8s.io"}, r.Resource.Group)
 }
 
-// answered adds the outcome, and the name of a created object. The request's body may be protobuf; the reply is JSON.
-func (r Request) answered(reply response) Request {
+// withReply adds the outcome, and the name of a created object. The request's body may be protobuf; the reply is JSON.
+func (r Request) withReply(reply response) Request {
 	var body struct {
 		Metadata struct{ Name string }
 		Message  string

@@ -14,10 +14,10 @@ const Everything = "*"
 
 // Hold keeps the controller's view of a resource in the past.
 type Hold struct {
-	proxy             *Proxy
-	resource, version string
-	ended             chan struct{}
-	expired, felt     bool
+	proxy              *Proxy
+	resource, version  string
+	ended              chan struct{}
+	expired, effective bool
 }
 
 // Hold stops the watch events of a resource, and answers the lists that allow any age as of the
@@ -34,20 +34,20 @@ func (h *Hold) Release() bool { return h.end(false) }
 // Expire is like Release, but drops the events and ends their watches with 410 Gone, which forces a new list.
 func (h *Hold) Expire() bool { return h.end(true) }
 
-func (h *Hold) end(expire bool) (felt bool) {
+func (h *Hold) end(expire bool) (effective bool) {
 	h.proxy.locked(func() {
-		h.proxy.hold, h.expired, felt = nil, expire, h.felt
+		h.proxy.hold, h.expired, effective = nil, expire, h.effective
 		h.proxy.activity++
 	})
 	close(h.ended)
-	return felt
+	return effective
 }
 
-// held returns the hold on a resource, if there is one. The caller must act on it.
+// held returns the hold on a resource, if there is one, and marks it as effective. The caller must apply it.
 func (p *Proxy) held(resource string) (h *Hold) {
 	p.locked(func() {
 		if p.hold != nil && (p.hold.resource == resource || p.hold.resource == Everything) {
-			h, p.hold.felt = p.hold, true
+			h, p.hold.effective = p.hold, true
 		}
 	})
 	return h
@@ -57,14 +57,14 @@ func (p *Proxy) read(w http.ResponseWriter, out *http.Request, request Request) 
 	query, resource := out.URL.Query(), request.Target()
 	anyAge := request.Verb == "list" && query.Get("resourceVersion") == "0"
 	streaming := query.Get("sendInitialEvents") == "true"
-	var news, rewound bool
+	var isNew, rewound bool
 	p.locked(func() {
-		if request.isChatter() {
+		if request.isBackground() {
 			return
 		}
-		// A client that polls is at rest while it asks the same again.
-		asking := request.Verb + out.URL.Path + query.Get("labelSelector") + query.Get("fieldSelector")
-		news, p.asked[asking] = !p.asked[asking] || p.relists[resource], true
+		// A repeated read is not activity, or a client that polls would never settle.
+		key := request.Verb + out.URL.Path + query.Get("labelSelector") + query.Get("fieldSelector")
+		isNew, p.reads[key] = !p.reads[key] || p.relists[resource], true
 		if request.Verb == "watch" || anyAge {
 			p.cached[resource] = true
 		}
@@ -74,12 +74,13 @@ func (p *Proxy) read(w http.ResponseWriter, out *http.Request, request Request) 
 		rewound = p.hold != nil && p.hold.resource == Everything
 	})
 	done := func() {}
-	if news {
+	if isNew {
 		done = p.busy()
 	}
 
 	if streaming && rewound {
-		// A streaming list is never old. A server without that feature says this, and clients fall back to a list.
+		// A streaming list cannot be served from the past. This is the reply of a server without that
+		// feature, after which clients fall back to an ordinary list.
 		done()
 		refuse(w, http.StatusUnprocessableEntity, "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled")
 		return
@@ -123,7 +124,7 @@ func (p *Proxy) relay(w http.ResponseWriter, reply *http.Response, request Reque
 			return
 		}
 		bookmark := event.Type == "BOOKMARK"
-		if !listing && !bookmark && !request.isChatter() {
+		if !listing && !bookmark && !request.isBackground() {
 			if h := p.held(request.Target()); h != nil {
 				select {
 				case <-h.ended:
@@ -137,7 +138,7 @@ func (p *Proxy) relay(w http.ResponseWriter, reply *http.Response, request Reque
 				}
 			}
 		}
-		if listing || !bookmark && !request.isChatter() && !bytes.Contains(event.Object, []byte(leaderAnnotation)) {
+		if listing || !bookmark && !request.isBackground() && !bytes.Contains(event.Object, []byte(LeaderAnnotation)) {
 			p.locked(func() { p.activity++ })
 		}
 		listing = listing && (!bookmark || !bytes.Contains(event.Object, []byte(metav1.InitialEventsAnnotationKey)))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
-// Report is the result of a search.
+// Report is the result of a shake.
 type Report struct {
 	Seed     uint64     `json:"seed"`
 	Seconds  float64    `json:"seconds"`
@@ -51,7 +50,7 @@ type Result struct {
 	Seconds   float64 `json:"seconds"`
 }
 
-// Finding is a misbehaviour that showed twice.
+// Finding is a problem that showed in a run and again in its replay.
 type Finding struct {
 	// Signature groups the faults that lead to the same misbehaviour, and is its line in a baseline.
 	Signature   string              `json:"signature"`
@@ -66,10 +65,11 @@ type Finding struct {
 	Replay      string              `json:"replay,omitempty"`
 }
 
-// faultMark starts the note of a fault in a trace.
+// FaultMark starts the note of a fault in a trace.
 const FaultMark = "FAULT: "
 
-// finding is the only way from a run into a report, and hides secrets on it.
+// NewFinding describes a problem. All text from a run passes through it, so it is where Secrets' values are
+// redacted.
 func NewFinding(f faults.Fault, p *oracle.Problem, phases []*scenario.Phase, secrets *oracle.Secrets) *Finding {
 	clean := func(text string) string { return terminal.Cut(secrets.Redact(text), 240) }
 	found := &Finding{
@@ -109,6 +109,7 @@ func timeline(trace []proxy.Request) []string {
 	return lines[max(0, at-before):]
 }
 
+// Find returns the finding with this signature, or nil.
 func (r *Report) Find(signature string) *Finding {
 	if i := slices.IndexFunc(r.Findings, func(f *Finding) bool { return f.Signature == signature }); i >= 0 {
 		return r.Findings[i]
@@ -149,6 +150,7 @@ func shorten(lines []string, most int) []string {
 	return append(lines[:most:most], fmt.Sprintf("(%d more)", len(lines)-most))
 }
 
+// Evidence returns the timeline, the differences and the log as text.
 func (f *Finding) Evidence() string {
 	var differences []string
 	for _, d := range f.Differences {
@@ -237,8 +239,6 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-var signatureForm = regexp.MustCompile(`^(differs|missing|duplicate|left-behind|deleted|never-settles|crashed)( |$)`)
-
 // ReadBaseline returns the signatures in a file: one to a line, with comments after #. Without a path there are none.
 func ReadBaseline(path string) (signatures []string, err error) {
 	if path == "" {
@@ -253,7 +253,7 @@ func ReadBaseline(path string) (signatures []string, err error) {
 		if line = strings.Join(strings.Fields(line), " "); line == "" {
 			continue
 		}
-		if !signatureForm.MatchString(line) {
+		if verdict, _, _ := strings.Cut(line, " "); oracle.Verdict(verdict).Meaning() == "" {
 			return nil, fmt.Errorf("%s:%d: this is not the signature of a finding: copy one from a report, such as \"duplicate pod\"", path, i+1)
 		}
 		signatures = append(signatures, line)

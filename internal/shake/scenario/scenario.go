@@ -18,22 +18,23 @@ import (
 	"github.com/settle-k8s/settle/internal/webhook/local"
 )
 
-// objectID names an object within a run.
+// ID names an object within a run. Kind is in the form of [kube.Name].
 type ID struct{ Kind, Namespace, Name string }
 
+// IDOf returns the ID of an object.
 func IDOf(obj *unstructured.Unstructured) ID {
 	return ID{kube.Name(obj.GroupVersionKind().GroupKind()), obj.GetNamespace(), obj.GetName()}
 }
 
 func (id ID) String() string { return path.Join(id.Kind, id.Namespace, id.Name) }
 
-// phase is something that the user does, and the controller's answer. The first is the setup.
+// Phase is one action of the user, and the controller's response to it. The first phase is the setup.
 type Phase struct {
 	Title   string
 	Objects []manifest.Object
 	Deletes bool
-	// again marks the first step when it is repeated after the deletion. That puts new objects
-	// behind the old names, which only a rewind needs.
+	// Again marks the first step when it is repeated after the deletion. That creates new objects with the old
+	// names, which only the rewind fault needs.
 	Again bool
 }
 
@@ -57,7 +58,7 @@ func IsWebhook(obj *unstructured.Unstructured) bool {
 
 func IsCRD(obj *unstructured.Unstructured) bool { return obj.GetKind() == "CustomResourceDefinition" }
 
-// wired returns a copy to send, whose webhooks lead to a controller on this machine.
+// WithLocalWebhooks returns a copy to send, whose webhooks call a controller on this machine.
 func WithLocalWebhooks(o manifest.Object) (manifest.Object, error) {
 	o.Unstructured = o.Desired()
 	if local.CallsService(o.Unstructured) {
@@ -70,7 +71,8 @@ func WithLocalWebhooks(o manifest.Object) (manifest.Object, error) {
 	return o, nil
 }
 
-// resolve gives the objects their namespaces and the order of sending. CRDs are installed already.
+// Resolve gives the objects their namespaces, and sorts them for sending. It drops CRDs, which are installed
+// already.
 func Resolve(phases []*Phase, kinds kube.Kinds) error {
 	inSetup := map[ID]bool{}
 	for n, p := range phases {
