@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/backup"
+	"github.com/settle-k8s/settle/internal/kube"
 )
 
 // Backup is a saved namespace. To test that a controller survives a restore: call [Env.Backup],
@@ -68,19 +69,13 @@ func (e *Env) Restore(b *Backup) (refusals []error) {
 // kinds returns the namespaced kinds that can be saved and made again.
 func (e *Env) kinds() (kinds []schema.GroupVersionKind) {
 	e.t.Helper()
-	c, err := discovery.NewDiscoveryClientForConfig(e.Config)
+	c, err := kube.Connect(e.t.Context(), e.Config)
 	if err != nil {
-		e.t.Fatalf("making a discovery client: %v", err)
-	}
-	lists, err := c.ServerPreferredNamespacedResources()
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) { // An aggregated API that is down stores nothing here.
 		e.t.Fatalf("listing the kinds: %v", err)
 	}
-	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "create", "delete"}}, lists) {
-		for _, resource := range list.APIResources {
-			if resource.Kind != "Event" {
-				kinds = append(kinds, schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind))
-			}
+	for _, kind := range c.Kinds.Stored() {
+		if kind.Namespaced && kind.Supports("create", "delete") && kind.Kind != "Event" {
+			kinds = append(kinds, kind.GroupVersionKind)
 		}
 	}
 	return kinds
@@ -90,16 +85,11 @@ func (e *Env) kinds() (kinds []schema.GroupVersionKind) {
 func (e *Env) objects(kinds []schema.GroupVersionKind) (objects []*unstructured.Unstructured) {
 	e.t.Helper()
 	for _, kind := range kinds {
-		var list unstructured.UnstructuredList
-		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		if err := e.Client.List(e.t.Context(), &list, client.InNamespace(e.Namespace)); err != nil {
+		found, err := kube.List(e.t.Context(), e.Client, kind, e.Namespace)
+		if err != nil {
 			e.t.Fatalf("listing each %s: %v", kind.Kind, err)
 		}
-		for _, obj := range list.Items {
-			if !backup.BuiltIn(&obj) {
-				objects = append(objects, &obj)
-			}
-		}
+		objects = append(objects, slices.DeleteFunc(found, backup.BuiltIn)...)
 	}
 	return objects
 }

@@ -6,13 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/cli/diff"
-	"github.com/settle-k8s/settle/internal/cli/offline"
 )
 
 type diffOptions struct {
@@ -45,8 +41,7 @@ object or an app's child, or if the command could not run.`,
 	flags.BoolVar(&o.apply.ForceConflicts, "force-conflicts", false, "with --server-side, take fields over from other managers")
 	flags.StringVar(&o.apply.FieldManager, "field-manager", "", "name of the field manager that would apply (default: kubectl's)")
 	o.output = choiceFlag(cmd, "output", "o", "output format", "text", "json")
-	o.cluster.register(cmd)
-	o.cluster.registerNamespace(cmd)
+	o.cluster.registerWithNamespace(cmd)
 	o.files.register(cmd)
 	o.files.require(cmd)
 	return cmd
@@ -63,12 +58,12 @@ func (o *diffOptions) run(cmd *cobra.Command, _ []string) error {
 	if len(objects) == 0 {
 		return fmt.Errorf("no objects in %s", strings.Join(o.files.paths, ", "))
 	}
-	c, namespace, err := o.cluster.objectClient(cmd)
+	c, namespace, err := o.cluster.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
-	o.apply.Namespace, o.apply.OnlyNamespace = namespace, o.cluster.overrides.Context.Namespace != ""
-	report, err := diff.Compare(cmd.Context(), c, objects, o.apply)
+	o.apply.Namespace, o.apply.OnlyNamespace = namespace, *o.cluster.kubectl.Namespace != ""
+	report, err := diff.Compare(cmd.Context(), c.Objects, objects, o.apply)
 	if err != nil {
 		return err
 	}
@@ -84,14 +79,14 @@ func (o *diffOptions) print(cmd *cobra.Command, report *diff.Report) error {
 	}
 	switch out := cmd.OutOrStdout(); {
 	case o.output.value == "json":
-		whole := struct {
+		document := struct {
 			Summary diff.Summary `json:"summary"`
 			*diff.Report
 		}{report.Summary(), report}
 		if o.summary {
-			whole.Report = nil
+			document.Report = nil
 		}
-		return printJSON(out, whole)
+		return printJSON(out, document)
 	case o.summary:
 		report.Summary().Print(out)
 	case len(report.Changes) == 0:
@@ -100,22 +95,4 @@ func (o *diffOptions) print(cmd *cobra.Command, report *diff.Report) error {
 		report.Print(out)
 	}
 	return nil
-}
-
-// objectClient returns a client for typed and unstructured objects, and the namespace.
-func (f *clusterFlags) objectClient(cmd *cobra.Command) (client.Client, string, error) {
-	// connect explains a cluster that cannot be reached.
-	if _, _, err := f.connect(cmd.Context()); err != nil {
-		return nil, "", err
-	}
-	config, namespace, err := f.config()
-	if err != nil {
-		return nil, "", err
-	}
-	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	c, err := client.New(config, client.Options{Scheme: offline.Scheme, Log: logr.Discard()})
-	if err != nil {
-		return nil, "", fmt.Errorf("connecting to the cluster: %w", err)
-	}
-	return c, namespace, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,10 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs with an auth-provider, as kubectl reads them
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
@@ -22,51 +24,45 @@ import (
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
-// clusterFlags choose a cluster as kubectl does.
-type clusterFlags struct {
-	kubeconfig string
-	overrides  clientcmd.ConfigOverrides
-}
+// clusterFlags choose a cluster as kubectl does. Only some of kubectl's flags are offered.
+type clusterFlags struct{ kubectl genericclioptions.ConfigFlags }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig file (default $KUBECONFIG, else ~/.kube/config)")
-	flags.StringVar(&f.overrides.CurrentContext, "context", "", "kubeconfig context")
-	flags.StringVar(&f.overrides.AuthInfo.Impersonate, "as", "", "user or service account to impersonate")
+	f.kubectl.KubeConfig = flags.String("kubeconfig", "", "kubeconfig file (default $KUBECONFIG, else ~/.kube/config)")
+	f.kubectl.Context = flags.String("context", "", "kubeconfig context")
+	f.kubectl.Impersonate = flags.String("as", "", "user or service account to impersonate")
 	complete(cmd, "context", f.completeContexts)
 }
 
-func (f *clusterFlags) registerNamespace(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.overrides.Context.Namespace, "namespace", "n", "", "namespace (default: the context's)")
+func (f *clusterFlags) registerWithNamespace(cmd *cobra.Command) {
+	f.register(cmd)
+	f.kubectl.Namespace = cmd.Flags().StringP("namespace", "n", "", "namespace (default: the context's)")
 	complete(cmd, "namespace", f.completeNamespaces)
 }
 
+// loader turns off two habits of kubectl: it tries localhost:8080 when no cluster is configured, and it
+// copies a kubeconfig from an old location into ~/.kube.
 func (f *clusterFlags) loader() clientcmd.ClientConfig {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
+	clientcmd.ClusterDefaults.Server = ""
+	loader := f.kubectl.ToRawKubeConfigLoader()
+	rules := loader.ConfigAccess().(*clientcmd.ClientConfigLoadingRules)
+	rules.DefaultClientConfig, rules.MigrationRules = nil, nil
+	return loader
 }
 
-// config returns the cluster and the namespace in it.
-func (f *clusterFlags) config() (*rest.Config, string, error) {
+// connect returns a client of the cluster, and the namespace to use in it.
+func (f *clusterFlags) connect(ctx context.Context) (*kube.Client, string, error) {
 	loader := f.loader()
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, "", errors.New("no cluster is configured: set KUBECONFIG or --kubeconfig, or start one with `settle dev`")
 	}
-	if err != nil {
+	namespace, _, namespaceErr := loader.Namespace()
+	if err := cmp.Or(err, namespaceErr); err != nil {
 		return nil, "", err
 	}
-	namespace, _, err := loader.Namespace()
-	return config, namespace, err
-}
-
-func (f *clusterFlags) connect(ctx context.Context) (*kube.Client, string, error) {
-	config, namespace, err := f.config()
-	if err != nil {
-		return nil, "", err
-	}
-	client, err := kube.Connect(ctx, config)
+	client, err := kube.Connect(ctx, config, myapp.AddToScheme)
 	return client, namespace, err
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/cli/importer"
 	"github.com/settle-k8s/settle/internal/cli/yamltext"
+	"github.com/settle-k8s/settle/internal/kube"
 )
 
 type importOptions struct {
@@ -39,8 +39,7 @@ gives an app with the number of pods that runs.`,
 	}
 	cmd.Flags().BoolVar(&o.adopt, "adopt", false, "mark the objects in the cluster for adoption")
 	o.output = choiceFlag(cmd, "output", "o", "output format", "yaml", "json")
-	o.cluster.register(cmd)
-	o.cluster.registerNamespace(cmd)
+	o.cluster.registerWithNamespace(cmd)
 	o.files.register(cmd)
 	return cmd
 }
@@ -53,21 +52,21 @@ func (o *importOptions) run(cmd *cobra.Command, args []string) error {
 	if (len(names) == 0) == (len(o.files.paths) == 0) {
 		return errors.New("name deployments in the cluster, as deployment/NAME, or else give files with -f or -k")
 	}
-	var c client.Client
-	namespace := o.cluster.overrides.Context.Namespace
+	var c *kube.Client
+	namespace := *o.cluster.kubectl.Namespace
 	if o.adopt || len(names) > 0 {
-		if c, namespace, err = o.cluster.objectClient(cmd); err != nil {
+		if c, namespace, err = o.cluster.connect(cmd.Context()); err != nil {
 			return err
 		}
 	}
 
 	var result *importer.Result
 	if len(names) > 0 {
-		result, err = importer.FromCluster(cmd.Context(), c, namespace, names)
+		result, err = importer.FromCluster(cmd.Context(), c.Objects, namespace, names)
 	} else if objects, readErr := o.files.read(cmd); readErr != nil {
 		return readErr
 	} else if o.adopt {
-		result, err = importer.FromRunningFiles(cmd.Context(), c, objects, namespace)
+		result, err = importer.FromRunningFiles(cmd.Context(), c.Objects, objects, namespace)
 	} else {
 		result, err = importer.FromFiles(objects, namespace)
 	}
@@ -76,7 +75,7 @@ func (o *importOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	printNotes(cmd, result.Notes)
 	if o.adopt {
-		notes, err := result.Adopt(cmd.Context(), c)
+		notes, err := result.Adopt(cmd.Context(), c.Objects)
 		if printNotes(cmd, notes); err != nil {
 			return err
 		}

@@ -33,8 +33,7 @@ run it again.`,
 		RunE:              o.run,
 	}
 	o.output = choiceFlag(cmd, "output", "o", "output format", "yaml", "json")
-	o.cluster.register(cmd)
-	o.cluster.registerNamespace(cmd)
+	o.cluster.registerWithNamespace(cmd)
 	return cmd
 }
 
@@ -43,13 +42,13 @@ func (o *releaseOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil || len(names) != 1 || !isMyApp(names[0].kind) {
 		return errors.New("name one app, as myapp/NAME")
 	}
-	c, namespace, err := o.cluster.objectClient(cmd)
+	c, namespace, err := o.cluster.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
 	say := func(line string) { printNotes(cmd, []string{line}) }
 	err = release.Release{
-		Client: c, App: client.ObjectKey{Namespace: namespace, Name: names[0].name}, Progress: say,
+		Client: c.Objects, App: client.ObjectKey{Namespace: namespace, Name: names[0].name}, Progress: say,
 		Print: func(manifests []*unstructured.Unstructured) error {
 			return printObjects(cmd, o.output.value, yamltext.Block, manifests)
 		},

@@ -33,8 +33,7 @@ It exits with 1 if there is a root cause.`,
 	}
 	cmd.Flags().BoolVar(&o.expand, "expand", false, "fold nothing")
 	o.output = choiceFlag(cmd, "output", "o", "output format", "text", "json", "mermaid")
-	o.cluster.register(cmd)
-	o.cluster.registerNamespace(cmd)
+	o.cluster.registerWithNamespace(cmd)
 	o.rules.register(cmd)
 	return cmd
 }

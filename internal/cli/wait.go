@@ -37,8 +37,7 @@ for five seconds.`,
 	}
 	cmd.Flags().DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long to wait; 0 looks once")
 	o.goal = choiceFlag(cmd, "for", "", "what to wait for", "ready", "delete")
-	o.cluster.register(cmd)
-	o.cluster.registerNamespace(cmd)
+	o.cluster.registerWithNamespace(cmd)
 	o.files.register(cmd)
 	o.rules.register(cmd)
 	return cmd

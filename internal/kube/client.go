@@ -5,16 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery"
@@ -24,6 +27,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const (
@@ -32,23 +36,32 @@ const (
 	requestTimeout = time.Minute
 )
 
-// Client reads from one cluster. Apart from Discover, it is safe for concurrent use.
+// Client is a connection to one cluster. Apart from Discover, it is safe for concurrent use.
 type Client struct {
-	Kinds   Kinds
+	Kinds Kinds
+	// Objects reads and writes whole objects, typed or unstructured. Kinds is its RESTMapper.
+	Objects client.Client
 	Typed   kubernetes.Interface
 	Dynamic dynamic.Interface
 
+	config    *rest.Config
+	scheme    *runtime.Scheme
 	metadata  metadata.Interface
 	discovery *discovery.DiscoveryClient
 }
 
-// Connect returns a client that knows the cluster's kinds.
-func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
+// Connect returns a client that knows the cluster's kinds. It has Go types for the built-in kinds,
+// and for those that addToScheme registers.
+func Connect(ctx context.Context, config *rest.Config, addToScheme ...func(*runtime.Scheme) error) (*Client, error) {
 	config = rest.CopyConfig(config)
-	config.QPS = -1 // callers bound their concurrency, and the server has its own fairness
+	config.QPS = -1 // Callers limit their concurrency, and the API server has priority and fairness.
 	config.WarningHandlerWithContext = warningsByContext{}
-	c := &Client{}
-	var err error
+	c := &Client{config: config, scheme: runtime.NewScheme()}
+	types := append(runtime.SchemeBuilder{scheme.AddToScheme}, addToScheme...)
+	err := types.AddToScheme(c.scheme)
+	if err != nil {
+		return nil, err
+	}
 	if c.Typed, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err
 	}
@@ -66,8 +79,8 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 
 type warningsByContext struct{}
 
-// WithWarnings returns a context whose requests pass the server's warnings to handle. Others drop
-// them: whoever reads every kind hears of every deprecation.
+// WithWarnings returns a context whose requests pass the server's warnings to handle. Other requests
+// drop them, because a command that lists every kind would get a warning for every deprecated one.
 func WithWarnings(ctx context.Context, handle func(message string)) context.Context {
 	return context.WithValue(ctx, warningsByContext{}, handle)
 }
@@ -85,7 +98,9 @@ func (c *Client) Discover(ctx context.Context) error {
 		return fmt.Errorf("cannot reach the cluster (check --kubeconfig and --context): %w", err)
 	}
 	c.Kinds = kinds
-	return nil
+	// A client remembers the resource of each kind that it has used, so it is replaced too.
+	c.Objects, err = client.New(c.config, client.Options{Scheme: c.scheme, Mapper: kinds, Log: logr.FromSlogHandler(slog.DiscardHandler)})
+	return err
 }
 
 // Get returns one object. Of a kind with no status, such as Secret, it fetches only the metadata.
@@ -101,6 +116,18 @@ func (c *Client) Get(ctx context.Context, kind Kind, namespace, name string) (*u
 		return nil, err
 	}
 	return fromMetadata(kind, partial), nil
+}
+
+// List returns the whole objects of a kind in a namespace, or in all namespaces if that is empty.
+func List(ctx context.Context, c client.Reader, kind schema.GroupVersionKind, namespace string, options ...client.ListOption) ([]*unstructured.Unstructured, error) {
+	var list unstructured.UnstructuredList
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := c.List(ctx, &list, append(options, client.InNamespace(namespace))...)
+	var objects []*unstructured.Unstructured
+	for i := range list.Items {
+		objects = append(objects, &list.Items[i])
+	}
+	return objects, err
 }
 
 // Depth is how much of each object a list needs.
@@ -121,7 +148,7 @@ type Query struct {
 	Depth     Depth
 }
 
-// ErrCutShort is wrapped by the error of a list that the server began and did not finish, or put off.
+// ErrCutShort is wrapped by the error of a list that the API server did not finish, or throttled.
 var ErrCutShort = errors.New("the list is incomplete")
 
 // Each calls visit with every object, holding one page in memory at a time.
@@ -134,7 +161,7 @@ func (c *Client) Each(ctx context.Context, q Query, visit func(*unstructured.Uns
 		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 		next, err := page(pageCtx, q, token, visit)
 		cancel()
-		// The refusal of an expired token brings another, which goes on from the same object in the present state.
+		// When a continue token has expired, the API server offers a new one that resumes at the same object.
 		if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" && resumed < maxResumes {
 			token, resumed = status.ErrStatus.Continue, resumed+1
 			continue
@@ -233,7 +260,7 @@ func fromMetadata(kind Kind, m *metav1.PartialObjectMetadata) *unstructured.Unst
 	u.SetLabels(m.Labels)
 	u.SetFinalizers(m.Finalizers)
 	u.SetOwnerReferences(m.OwnerReferences)
-	if !kind.metadataOnly() { // a Secret's last-applied annotation holds its data
+	if !kind.metadataOnly() { // A Secret's last-applied annotation holds its data.
 		u.SetAnnotations(m.Annotations)
 	}
 	return u
@@ -265,7 +292,7 @@ func (c *Client) Informer(kind Kind, namespace, name string) cache.SharedInforme
 			return full.Watch(ctx, narrow(o))
 		},
 	}, nil, 0)
-	_ = informer.SetTransform(func(obj any) (any, error) { // fails only once the informer runs
+	_ = informer.SetTransform(func(obj any) (any, error) { // It fails only if the informer has started.
 		if m, ok := obj.(*metav1.PartialObjectMetadata); ok {
 			return fromMetadata(kind, m), nil
 		}

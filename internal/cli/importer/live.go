@@ -9,10 +9,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
@@ -84,14 +84,13 @@ func (inv *inventory) addLiveMonitors(ctx context.Context, c client.Client, name
 }
 
 func list(ctx context.Context, c client.Client, kind schema.GroupVersionKind, namespace string) ([]manifest.Object, error) {
-	var found unstructured.UnstructuredList
-	found.SetGroupVersionKind(kind)
-	if err := c.List(ctx, &found, client.InNamespace(namespace)); err != nil {
+	found, err := kube.List(ctx, c, kind, namespace)
+	if err != nil {
 		return nil, fmt.Errorf("listing %ss: %w", kind.Kind, err)
 	}
 	var objects []manifest.Object
-	for _, obj := range found.Items {
-		objects = append(objects, manifest.Object{Unstructured: &obj, File: "the cluster"})
+	for _, obj := range found {
+		objects = append(objects, manifest.Object{Unstructured: obj, File: "the cluster"})
 	}
 	return objects, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/settle-k8s/settle/internal/cli/importer"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
@@ -33,23 +34,22 @@ func (r Release) children(ctx context.Context, app *v1.MyApp) ([]*unstructured.U
 		if err != nil {
 			return nil, err
 		}
-		// Without a selector, since a released child has lost our label.
-		var list unstructured.UnstructuredList
-		list.SetGroupVersionKind(gvk)
-		if err := r.Client.List(ctx, &list, client.InNamespace(r.App.Namespace)); err != nil && !meta.IsNoMatchError(err) {
+		// There is no selector, because a released child has lost our label.
+		objects, err := kube.List(ctx, r.Client, gvk, r.App.Namespace)
+		if err != nil && !meta.IsNoMatchError(err) {
 			return nil, fmt.Errorf("listing %s objects: %w", gvk.Kind, err)
 		}
-		for _, obj := range list.Items {
+		for _, obj := range objects {
 			var ours bool
-			if owner := metav1.GetControllerOf(&obj); owner != nil {
+			if owner := metav1.GetControllerOf(obj); owner != nil {
 				ours = app != nil && owner.UID == app.UID
 			} else {
 				// Without the label, the annotation is only consent to an adoption that has not happened.
-				ours = slices.Contains(recorded, nameOf(&obj)) || obj.GetLabels()[settle.ControllerLabel] == render.Controller &&
+				ours = slices.Contains(recorded, nameOf(obj)) || obj.GetLabels()[settle.ControllerLabel] == render.Controller &&
 					obj.GetAnnotations()[settle.OwnerAnnotation] == myapp.Consent(r.App.Name, gvk.Kind, obj.GetName())
 			}
 			if ours && obj.GetDeletionTimestamp() == nil {
-				children = append(children, &obj)
+				children = append(children, obj)
 			}
 		}
 	}
