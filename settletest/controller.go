@@ -9,13 +9,14 @@ import (
 
 	"github.com/go-logr/logr/funcr"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/settle-k8s/settle/internal/apply"
 )
 
 // RunOption adjusts [Env.Run].
@@ -136,28 +137,11 @@ func (e *Env) account(rules []rbacv1.PolicyRule) *rest.Config {
 	if err != nil {
 		e.t.Fatalf("making a service account: %v", err)
 	}
-	name := metav1.ObjectMeta{Name: e.Namespace + "-" + account}
-	// The right to a made-up path shows when the authorizer has seen the binding.
+	// Grant waits for the first rule. The caller may give none, so the first is for a made-up path.
 	marker := rbacv1.PolicyRule{Verbs: []string{"get"}, NonResourceURLs: []string{"/settletest"}}
-	e.Create(&rbacv1.ClusterRole{ObjectMeta: name, Rules: append([]rbacv1.PolicyRule{marker}, rules...)}, &rbacv1.ClusterRoleBinding{
-		ObjectMeta: name,
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: name.Name},
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: "kube-system", Name: account}},
-	})
-	httpClient, err := rest.HTTPClientFor(restConfig)
-	if err != nil {
-		e.t.Fatalf("making a client: %v", err)
+	applier := apply.Applier{Client: e.Client, FieldManager: "settletest"}
+	if err := applier.Grant(e.t.Context(), e.Namespace+"-"+account, "kube-system", account, append([]rbacv1.PolicyRule{marker}, rules...)); err != nil {
+		e.t.Fatalf("granting the rules to a service account: %v", err)
 	}
-	e.Eventually(func() error {
-		response, err := httpClient.Get(restConfig.Host + "/settletest")
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusNotFound {
-			return fmt.Errorf("the role binding has no effect: %s", response.Status)
-		}
-		return nil
-	})
 	return restConfig
 }

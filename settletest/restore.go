@@ -7,12 +7,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/backup"
 	"github.com/settle-k8s/settle/internal/kube"
 )
@@ -47,10 +45,7 @@ func (e *Env) Wipe() {
 	e.Eventually(func() error {
 		var left []error
 		for _, obj := range e.objects(kinds) {
-			err := e.Client.Delete(ctx, obj, client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground))
-			if err == nil && len(obj.GetFinalizers()) > 0 {
-				err = e.Client.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
-			}
+			err := apply.ForceDelete(ctx, e.Client, obj)
 			left = append(left, cmp.Or(err, fmt.Errorf("%s %s is still there", obj.GetKind(), obj.GetName())))
 		}
 		return errors.Join(left...)

@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/settle-k8s/settle/internal/apply"
 )
 
 // ServiceAccountConfig returns a config that acts as a service account, making the account and its
@@ -19,17 +19,11 @@ func (c *Cluster) ServiceAccountConfig(ctx context.Context, namespace, name stri
 	if err != nil {
 		return nil, err
 	}
-	_, err = client.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, metav1.CreateOptions{})
-	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return nil, fmt.Errorf("creating namespace %s: %w", namespace, err)
-	}
-	accounts := client.ServiceAccounts(namespace)
-	_, err = accounts.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
-	if err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := apply.ServiceAccount(ctx, client, namespace, name); err != nil {
 		return nil, fmt.Errorf("creating service account %s/%s: %w", namespace, name, err)
 	}
 	year := int64(365 * 24 * 60 * 60)
-	token, err := accounts.CreateToken(ctx, name, &authenticationv1.TokenRequest{
+	token, err := client.ServiceAccounts(namespace).CreateToken(ctx, name, &authenticationv1.TokenRequest{
 		Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: &year},
 	}, metav1.CreateOptions{})
 	if err != nil {

@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/cli/wait"
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
@@ -30,22 +33,6 @@ type item struct {
 
 func (i item) String() string {
 	return strings.TrimSuffix(kube.Name(i.kind.GroupKind())+"/"+i.object.GetName()+" in "+i.object.GetNamespace(), " in ")
-}
-
-// stages is the order of applying. Other kinds go where the empty stage is: after what they may need,
-// and before the webhooks, which nothing may be serving yet.
-var stages = [][]string{
-	{"Namespace"},
-	{"ServiceAccount", "ConfigMap", "Secret", "ResourceQuota", "LimitRange", "PriorityClass", "StorageClass", "RuntimeClass", "AppClass"},
-	nil,
-	{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"},
-}
-
-func stageOf(i item) int {
-	if n := slices.IndexFunc(stages, func(kinds []string) bool { return slices.Contains(kinds, i.kind.Kind) }); n >= 0 {
-		return n
-	}
-	return slices.IndexFunc(stages, func(kinds []string) bool { return kinds == nil })
 }
 
 // apply sends the objects and returns what to wait for.
@@ -75,19 +62,15 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 	if err := s.makeRoomFor(ctx, items); err != nil {
 		return nil, err
 	}
-	for stage := range stages {
-		if err := s.send(ctx, slices.DeleteFunc(slices.Clone(items), func(i item) bool { return stageOf(i) != stage })); err != nil {
+	for stage := range apply.Webhooks + 1 {
+		err := s.send(ctx, slices.DeleteFunc(slices.Clone(items), func(i item) bool { return apply.StageOf(i.object) != stage }))
+		if err == nil && stage == apply.Namespaces {
+			err = s.prepareNamespaces(ctx, items)
+		} else if err == nil && stage == apply.Prerequisites {
+			err = s.provide(ctx, items)
+		}
+		if err != nil {
 			return nil, err
-		}
-		if stage == 0 {
-			if err := s.prepareNamespaces(ctx, items); err != nil {
-				return nil, err
-			}
-		}
-		if stage == 1 {
-			if err := s.provide(ctx, items); err != nil {
-				return nil, err
-			}
 		}
 	}
 	items = append(definitions, items...)
@@ -212,4 +195,36 @@ func (s *session) targets(ctx context.Context, items []item) []wait.Target {
 		targets = append(targets, wait.Target{Kind: i.kind, Namespace: i.object.GetNamespace(), Name: i.object.GetName(), Need: needs[kind]})
 	}
 	return targets
+}
+
+const fieldManager = "settle-dev"
+
+func (s *session) applier() apply.Applier {
+	return apply.Applier{Client: s.client.Objects, FieldManager: fieldManager}
+}
+
+// send applies the items in parallel, and reports warnings and refusals in the order of the files.
+func (s *session) send(ctx context.Context, items []item) error {
+	errs, warnings := make([]error, len(items)), make([][]string, len(items))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for n, i := range items {
+		group.Go(func() error {
+			ctx := kube.WithWarnings(ctx, func(message string) { warnings[n] = append(warnings[n], message) })
+			if err := s.applier().ApplyOrCreate(ctx, i.object); err != nil {
+				errs[n] = i.source.Refusal(err)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	for n, i := range items {
+		for _, message := range warnings[n] {
+			s.sayOnce("warning: %v", i.source.Errorf("", "%s", message))
+		}
+	}
+	if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 20 {
+		errs = append(errs[:20], fmt.Errorf("and %d more", len(errs)-20))
+	}
+	return errors.Join(errs...)
 }

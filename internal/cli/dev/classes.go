@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -60,21 +59,16 @@ func (s *session) missingClasses(ctx context.Context, specs []*unstructured.Unst
 	var missing []placeholder
 	for _, k := range classKinds {
 		kind, _ := s.client.Kinds.Preferred(k.GroupKind)
-		classes := s.client.Dynamic.Resource(kind.GroupVersionResource())
 		for _, name := range k.namedIn(specs) {
-			if _, err := classes.Get(ctx, name, metav1.GetOptions{}); err == nil {
-				continue
-			} else if !apierrors.IsNotFound(err) {
-				return nil, fmt.Errorf("reading the %s %s: %w", k.Kind, name, err)
-			}
 			class := &unstructured.Unstructured{Object: maps.Clone(k.content)}
 			class.SetGroupVersionKind(kind.GroupVersionKind)
 			class.SetName(name)
 			class.SetLabels(map[string]string{placeholderLabel: "true"})
-			missing = append(missing, placeholder{name: "the " + k.Kind + " " + name, make: func(ctx context.Context) error {
-				_, err := classes.Apply(ctx, name, class, applyOptions)
-				return err
-			}})
+			if _, err := s.client.Get(ctx, kind, "", name); apierrors.IsNotFound(err) {
+				missing = append(missing, s.objectPlaceholder("the "+k.Kind+" "+name, "", class))
+			} else if err != nil {
+				return nil, fmt.Errorf("reading the %s %s: %w", k.Kind, name, err)
+			}
 		}
 	}
 	return missing, nil
@@ -87,10 +81,10 @@ func (s *session) makeRoomFor(ctx context.Context, items []item) error {
 		if !slices.ContainsFunc(classKinds, func(k classKind) bool { return k.GroupKind == i.kind.GroupKind() }) || i.object.GetName() == "" {
 			continue
 		}
-		classes := s.client.Dynamic.Resource(i.kind.GroupVersionResource())
-		live, err := classes.Get(ctx, i.object.GetName(), metav1.GetOptions{})
+		live := i.object.DeepCopy()
+		err := s.client.Objects.Get(ctx, client.ObjectKeyFromObject(live), live)
 		if err == nil && isMadeUp(live) && !isMadeUp(i.object) {
-			err = classes.Delete(ctx, live.GetName(), metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(live.GetUID()))})
+			err = s.client.Objects.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())})
 		}
 		if client.IgnoreNotFound(err) != nil {
 			return i.source.Errorf("", "replacing the simulated class of this name: %v", err)

@@ -8,8 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/manifest"
@@ -23,6 +27,11 @@ type placeholder struct {
 	// name is as in "the Secret default/db", and detail continues a sentence that ends with it.
 	name, detail string
 	make         func(context.Context) error
+}
+
+// objectPlaceholder returns a placeholder that is made by applying an object.
+func (s *session) objectPlaceholder(name, detail string, obj client.Object) placeholder {
+	return placeholder{name, detail, func(ctx context.Context) error { return s.applier().Apply(ctx, obj) }}
 }
 
 // provide makes up what the items need and the cluster lacks. Without SkipUnknown it only notes what that is.
@@ -100,4 +109,53 @@ func eachMap(value any, visit func(map[string]any)) {
 			eachMap(value[key], visit)
 		}
 	}
+}
+
+// missingSchedulers finds the other schedulers that pods name. No container runs, so
+// even one that is among the files would never place them.
+func (s *session) missingSchedulers(items []item) []placeholder {
+	pods := map[string][]map[string]any{}
+	for _, i := range items {
+		if !s.files.serves(i.kind.GroupVersionKind) {
+			continue
+		}
+		eachMap(i.object.Object["spec"], func(fields map[string]any) {
+			if name, _ := fields["schedulerName"].(string); name != "" && name != corev1.DefaultSchedulerName {
+				pods[name] = append(pods[name], fields)
+			}
+		})
+	}
+	var missing []placeholder
+	for _, name := range slices.Sorted(maps.Keys(pods)) {
+		missing = append(missing, placeholder{"the scheduler " + name, ": its pods name the default scheduler instead", func(context.Context) error {
+			for _, pod := range pods[name] {
+				pod["schedulerName"] = corev1.DefaultSchedulerName
+			}
+			return nil
+		}})
+	}
+	return missing
+}
+
+// balancerStatus has an address from the range for documentation that the cluster's own load balancer uses.
+const balancerStatus = `{"status":{"loadBalancer":{"ingress":[{"ip":"203.0.113.255"}]}}}`
+
+// missingBalancers finds the Services that name a load balancer class, which the cluster's own load balancer leaves alone.
+func (s *session) missingBalancers(items []item) []placeholder {
+	var missing []placeholder
+	for _, i := range items {
+		class, _, _ := unstructured.NestedString(i.object.Object, "spec", "loadBalancerClass")
+		if i.kind.GroupKind().String() != "Service" || class == "" || i.object.GetName() == "" {
+			continue
+		}
+		missing = append(missing, placeholder{"the load balancer class " + class, fmt.Sprintf(": %s has an address", i), func(ctx context.Context) error {
+			if err := s.send(ctx, []item{i}); err != nil {
+				return err
+			}
+			_, err := s.client.Typed.CoreV1().Services(i.object.GetNamespace()).
+				Patch(ctx, i.object.GetName(), types.MergePatchType, []byte(balancerStatus), metav1.PatchOptions{FieldManager: fieldManager}, "status")
+			return err
+		}})
+	}
+	return missing
 }

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/cli/reference"
 )
@@ -18,7 +18,7 @@ import (
 // missingSecrets finds each Secret that the items need and the cluster lacks, with the keys that
 // they name. A real repository leaves its Secrets to a vault.
 func (s *session) missingSecrets(ctx context.Context, items []item) ([]placeholder, error) {
-	wanted := map[string]*corev1apply.SecretApplyConfiguration{}
+	wanted := map[string]*corev1.Secret{}
 	for _, i := range items {
 		for _, r := range reference.In(i.object, s.client.Kinds) {
 			if r.Kind.Group != "" || r.Kind.Kind != "Secret" || r.Optional || r.Namespace != i.object.GetNamespace() {
@@ -26,19 +26,21 @@ func (s *session) missingSecrets(ctx context.Context, items []item) ([]placehold
 			}
 			id := r.Namespace + "/" + r.Name
 			if wanted[id] == nil {
-				wanted[id] = corev1apply.Secret(r.Name, r.Namespace).WithLabels(map[string]string{placeholderLabel: "true"})
+				wanted[id] = &corev1.Secret{
+					ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: r.Name, Labels: map[string]string{placeholderLabel: "true"}},
+					Data:       map[string][]byte{},
+				}
 			}
 			for _, key := range r.Keys {
-				wanted[id].WithData(map[string][]byte{key: []byte("placeholder")})
+				wanted[id].Data[key] = []byte("placeholder")
 			}
 		}
 	}
 	var missing []placeholder
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
-		secret := wanted[id]
-		secrets := s.client.Typed.CoreV1().Secrets(*secret.Namespace)
+		secret, live := wanted[id], &corev1.Secret{}
 		// The same field manager applies the files, so a real Secret among them drops the label.
-		live, err := secrets.Get(ctx, *secret.Name, metav1.GetOptions{})
+		err := s.client.Objects.Get(ctx, client.ObjectKeyFromObject(secret), live)
 		if err != nil && !apierrors.IsNotFound(err) {
 			return nil, fmt.Errorf("reading the Secret %s: %w", id, err)
 		}
@@ -46,10 +48,7 @@ func (s *session) missingSecrets(ctx context.Context, items []item) ([]placehold
 			continue
 		}
 		keys := fmt.Sprintf(", with the keys [%s]", strings.Join(slices.Sorted(maps.Keys(secret.Data)), " "))
-		missing = append(missing, placeholder{"the Secret " + id, keys, func(ctx context.Context) error {
-			_, err := secrets.Apply(ctx, secret, applyOptions)
-			return err
-		}})
+		missing = append(missing, s.objectPlaceholder("the Secret "+id, keys, secret))
 	}
 	return missing, nil
 }

@@ -7,19 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/go-logr/logr"
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
-	rbacapply "k8s.io/client-go/applyconfigurations/rbac/v1"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -67,9 +59,8 @@ func (s *session) startServices(ctx, lifetime context.Context, in input) error {
 		return err
 	}
 	if s.NoOperator {
-		// An earlier run in the same folder may have left them, pointing at a port that is no longer ours.
-		err := s.client.Dynamic.Resource(webhookConfigurations).Delete(ctx, config.Webhooks().Name, metav1.DeleteOptions{})
-		return client.IgnoreNotFound(err)
+		// An earlier run in the same folder may have left the webhooks, pointing at a port that is no longer ours.
+		return client.IgnoreNotFound(s.client.Objects.Delete(ctx, config.Webhooks()))
 	}
 	return s.startOperator(ctx, lifetime)
 }
@@ -79,7 +70,11 @@ func (s *session) startOperator(ctx, lifetime context.Context) error {
 	if err != nil {
 		return fmt.Errorf("setting up the operator's webhooks: %w", err)
 	}
-	account, err := s.operatorConfig(ctx)
+	// The operator gets the rights of an installed one and no more, so that a missing right shows here.
+	account, err := s.cluster.ServiceAccountConfig(ctx, operatorNamespace, operatorAccount)
+	if err == nil {
+		err = s.applier().Grant(ctx, operatorAccount, operatorNamespace, operatorAccount, config.Rules())
+	}
 	if err != nil {
 		return fmt.Errorf("setting up the operator's service account: %w", err)
 	}
@@ -99,8 +94,6 @@ func (s *session) startOperator(ctx, lifetime context.Context) error {
 	}
 }
 
-var webhookConfigurations = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
-
 func (s *session) installWebhooks(ctx context.Context) (*local.Endpoint, error) {
 	endpoint, err := local.New(filepath.Join(s.cluster.Dir, "pki", "webhook"))
 	if err != nil {
@@ -111,8 +104,7 @@ func (s *session) installWebhooks(ctx context.Context) (*local.Endpoint, error) 
 		return nil, err
 	}
 	endpoint.Redirect(hooks)
-	_, err = s.client.Dynamic.Resource(webhookConfigurations).Apply(ctx, hooks.GetName(), hooks, applyOptions)
-	return endpoint, err
+	return endpoint, s.applier().Apply(ctx, hooks)
 }
 
 func (s *session) background(name string, run func() error) {
@@ -120,39 +112,5 @@ func (s *session) background(name string, run func() error) {
 		if err := run(); err != nil {
 			s.fail(fmt.Errorf("%s: %w", name, err))
 		}
-	})
-}
-
-// operatorConfig has the rights of an installed operator and no more, so a missing one shows here.
-func (s *session) operatorConfig(ctx context.Context) (*rest.Config, error) {
-	account, err := s.cluster.ServiceAccountConfig(ctx, operatorNamespace, operatorAccount)
-	if err != nil {
-		return nil, err
-	}
-	rules := config.Rules()
-	role := rbacapply.ClusterRole(operatorAccount)
-	for _, r := range rules {
-		role.WithRules(&rbacapply.PolicyRuleApplyConfiguration{
-			Verbs: r.Verbs, APIGroups: r.APIGroups, Resources: r.Resources, ResourceNames: r.ResourceNames, NonResourceURLs: r.NonResourceURLs,
-		})
-	}
-	binding := rbacapply.ClusterRoleBinding(operatorAccount).
-		WithRoleRef(rbacapply.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName(operatorAccount)).
-		WithSubjects(rbacapply.Subject().WithKind(rbacv1.ServiceAccountKind).WithNamespace(operatorNamespace).WithName(operatorAccount))
-	if _, err := s.client.Typed.RbacV1().ClusterRoles().Apply(ctx, role, applyOptions); err != nil {
-		return nil, err
-	}
-	if _, err := s.client.Typed.RbacV1().ClusterRoleBindings().Apply(ctx, binding, applyOptions); err != nil {
-		return nil, err
-	}
-
-	// The authorizer reads from a cache, and an informer that is refused backs off for a second.
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User:               "system:serviceaccount:" + operatorNamespace + ":" + operatorAccount,
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: rules[0].Verbs[0], Group: rules[0].APIGroups[0], Resource: rules[0].Resources[0]},
-	}}
-	return account, wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		answer, err := s.client.Typed.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
-		return err == nil && answer.Status.Allowed, err
 	})
 }
