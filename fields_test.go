@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
-	"github.com/settle-k8s/settle/internal/backup"
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/settletest"
 )
 
@@ -171,7 +171,7 @@ func restore(t *testing.T, env *settletest.Env, managedFields bool, objects ...*
 			obj.SetManagedFields(nil)
 		}
 	}
-	if refusals := backup.Restore(t.Context(), client.WithFieldOwner(env.Client, "velero"), objects, false); len(refusals) > 0 {
+	if refusals := apply.Restore(t.Context(), client.WithFieldOwner(env.Client, "velero"), objects, false); len(refusals) > 0 {
 		t.Fatal(refusals)
 	}
 }

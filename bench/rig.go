@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/config"
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/operator"
@@ -41,7 +42,7 @@ type rig struct {
 func newRig(ctx context.Context, workloads, ourCRDs bool) *rig {
 	r := &rig{ctx: ctx, plane: get(controlplane.Start(ctx, controlplane.Options{NoWorkloads: !workloads}))}
 	if ourCRDs {
-		must(controlplane.InstallCRDs(ctx, r.plane.Config, config.CRDs("myapp", "podset")...))
+		must(apply.InstallCRDs(ctx, r.plane.Config, config.CRDs("myapp", "podset")...))
 	}
 	r.client = get(client.NewWithWatch(r.plane.Config, client.Options{Scheme: operator.NewScheme(), FieldOwner: "bench"}))
 	r.account = get(r.plane.ServiceAccountConfig(ctx, "settle-system", "side"))

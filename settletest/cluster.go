@@ -36,6 +36,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/controlplane"
 )
 
@@ -112,7 +113,7 @@ func (c *Cluster) start() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	if err := controlplane.InstallCRDs(ctx, c.config, append(files.CRDs, c.options.CRDs...)...); err != nil {
+	if err := apply.InstallCRDs(ctx, c.config, append(files.CRDs, c.options.CRDs...)...); err != nil {
 		return err
 	}
 	c.client, err = client.NewWithWatch(c.config, client.Options{Scheme: c.options.Scheme, FieldOwner: "settletest"})

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/settle-k8s/settle/internal/apply"
-	"github.com/settle-k8s/settle/internal/backup"
 	"github.com/settle-k8s/settle/internal/kube"
 )
 
@@ -29,7 +28,7 @@ type Backup struct {
 // objects that are being deleted, and pods and Jobs that have finished.
 func (e *Env) Backup() *Backup {
 	e.t.Helper()
-	return &Backup{Objects: backup.Select(e.objects(e.kinds()))}
+	return &Backup{Objects: apply.Backup(e.objects(e.kinds()))}
 }
 
 // Shuffle puts the objects in an order that depends only on the seed and on their order now.
@@ -58,7 +57,7 @@ func (e *Env) Wipe() {
 // is tried again after the others. Restore returns the refusals that remain, for which Velero
 // would report a partial failure.
 func (e *Env) Restore(b *Backup) (refusals []error) {
-	return backup.Restore(e.t.Context(), e.Client, b.Objects, b.StaleOwners)
+	return apply.Restore(e.t.Context(), e.Client, b.Objects, b.StaleOwners)
 }
 
 // kinds returns the namespaced kinds that can be saved and made again.
@@ -84,7 +83,7 @@ func (e *Env) objects(kinds []schema.GroupVersionKind) (objects []*unstructured.
 		if err != nil {
 			e.t.Fatalf("listing each %s: %v", kind.Kind, err)
 		}
-		objects = append(objects, slices.DeleteFunc(found, backup.BuiltIn)...)
+		objects = append(objects, slices.DeleteFunc(found, apply.InEveryNamespace)...)
 	}
 	return objects
 }

@@ -25,6 +25,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+
+	"github.com/settle-k8s/settle/internal/apply"
 )
 
 // TestMain doubles as a parent process for a test to kill.
@@ -123,7 +125,7 @@ func TestACluster(t *testing.T) {
 		}
 	})
 	t.Run("collects garbage of a new kind", func(t *testing.T) {
-		must(t, InstallCRDs(ctx, c.Config, crd("things", "Thing")))
+		must(t, apply.InstallCRDs(ctx, c.Config, crd("things", "Thing")))
 		things := dynamic.NewForConfigOrDie(c.Config).Resource(schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "things"}).Namespace("default")
 		owner, err := things.Apply(ctx, "a", &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": "example.com/v1", "kind": "Thing", "metadata": map[string]any{"name": "a"},
@@ -145,8 +147,8 @@ func TestACluster(t *testing.T) {
 		t.Log("collected after", time.Since(deleted))
 	})
 	t.Run("names a clash of CRDs", func(t *testing.T) {
-		must(t, InstallCRDs(ctx, c.Config, crd("firsts", "Same")))
-		if err := InstallCRDs(ctx, c.Config, crd("seconds", "Same")); err == nil || !strings.Contains(err.Error(), "clash") {
+		must(t, apply.InstallCRDs(ctx, c.Config, crd("firsts", "Same")))
+		if err := apply.InstallCRDs(ctx, c.Config, crd("seconds", "Same")); err == nil || !strings.Contains(err.Error(), "clash") {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -4,24 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle-k8s/settle/internal/backup"
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
@@ -90,15 +87,13 @@ func (c *cluster) stop() {
 }
 
 func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, phases []*scenario.Phase) (err error) {
-	if err := controlplane.InstallCRDs(ctx, c.Config, crds...); err != nil {
+	if err := apply.InstallCRDs(ctx, c.Config, crds...); err != nil {
 		return err
 	}
 	if c.api, err = kube.Connect(ctx, c.Config); err != nil {
 		return err
 	}
-	if c.client, err = client.New(c.Config, client.Options{FieldOwner: fieldManager, Log: logr.FromSlogHandler(slog.DiscardHandler)}); err != nil {
-		return err
-	}
+	c.client = client.WithFieldOwner(c.api.Objects, fieldManager)
 	if err := scenario.Resolve(phases, c.api.Kinds); err != nil {
 		return err
 	}
@@ -149,13 +144,8 @@ func (c *cluster) makeNamespaces(ctx context.Context, phases []*scenario.Phase) 
 				continue
 			}
 			done[name] = true
-			for _, obj := range []client.Object{
-				&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}},
-				&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "default"}},
-			} {
-				if err := c.client.Create(ctx, obj); client.IgnoreAlreadyExists(err) != nil {
-					return o.Errorf("metadata.namespace", "%v", err)
-				}
+			if _, err := apply.ServiceAccount(ctx, c.api.Typed.CoreV1(), name, "default"); err != nil {
+				return o.Errorf("metadata.namespace", "%v", err)
 			}
 		}
 	}
@@ -193,14 +183,14 @@ func (c *cluster) send(ctx context.Context, p *scenario.Phase, o manifest.Object
 	if p.Deletes {
 		return client.IgnoreNotFound(c.client.Delete(ctx, o.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	}
-	return c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(o.DeepCopy()), client.ForceOwnership)
+	return apply.Applier{Client: c.client, FieldManager: fieldManager}.Apply(ctx, o.Unstructured)
 }
 
 // additions returns all objects that are no fixtures.
 func (c *cluster) additions(ctx context.Context) ([]*unstructured.Unstructured, error) {
 	objects, err := c.list(ctx, c.observer.changedKinds()...)
 	return slices.DeleteFunc(objects, func(obj *unstructured.Unstructured) bool {
-		return c.fixtures[scenario.IDOf(obj)] != nil || backup.BuiltIn(obj) && c.fixtures[scenario.ID{Kind: "namespace", Name: obj.GetNamespace()}] != nil
+		return c.fixtures[scenario.IDOf(obj)] != nil || apply.InEveryNamespace(obj) && c.fixtures[scenario.ID{Kind: "namespace", Name: obj.GetNamespace()}] != nil
 	}), err
 }
 
@@ -226,10 +216,7 @@ func (c *cluster) wipe(ctx context.Context) error {
 }
 
 func (c *cluster) remove(ctx context.Context, obj *unstructured.Unstructured) error {
-	err := c.client.Delete(ctx, obj, client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground))
-	if err == nil && len(obj.GetFinalizers()) > 0 {
-		err = c.client.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))
-	}
+	err := apply.ForceDelete(ctx, c.client, obj)
 	if err == nil && scenario.IDOf(obj).Kind == "namespace" { // Its own controller would take five seconds.
 		_, err = c.api.Typed.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName()}}, metav1.UpdateOptions{})
 	}

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle-k8s/settle/internal/backup"
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
@@ -197,7 +197,7 @@ func (r *run) restore(ctx context.Context) error {
 	for _, obj := range objects {
 		r.DeletedByFault[obj.GetUID()] = true
 		switch {
-		case scenario.IsWebhook(obj):
+		case apply.StageOf(obj) == apply.Webhooks:
 			webhooks = append(webhooks, obj)
 		case obj.GetNamespace() != "" && !strings.HasPrefix(obj.GetKind(), "Endpoint"), r.Tracked[scenario.IDOf(obj)]:
 			saved = append(saved, obj)
@@ -206,8 +206,8 @@ func (r *run) restore(ctx context.Context) error {
 	if err := r.cluster.wipe(ctx); err != nil {
 		return err
 	}
-	for _, part := range [][]*unstructured.Unstructured{backup.Select(saved), webhooks} {
-		if err := errors.Join(backup.Restore(ctx, r.cluster.client, part, false)...); err != nil {
+	for _, part := range [][]*unstructured.Unstructured{apply.Backup(saved), webhooks} {
+		if err := errors.Join(apply.Restore(ctx, r.cluster.client, part, false)...); err != nil {
 			r.proxy.Note("the restore is partial: " + err.Error())
 		}
 	}

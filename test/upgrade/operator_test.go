@@ -28,7 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/config"
-	"github.com/settle-k8s/settle/internal/controlplane"
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/needs"
 	"github.com/settle-k8s/settle/settletest"
@@ -62,7 +62,7 @@ func TestAnUpgradeOfTheOperatorRestartsNoPod(t *testing.T) {
 	}
 
 	// An upgrade applies the CRDs first, while the old operator still runs.
-	must(t, controlplane.InstallCRDs(t.Context(), env.Config, config.CRDs()...))
+	must(t, apply.InstallCRDs(t.Context(), env.Config, config.CRDs()...))
 	stop()
 	before := workloads(t, env)
 	for _, kind := range []string{"Pod", "Deployment", "StatefulSet", "CronJob", "Job", "Service"} {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/cli/wait"
-	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/webhook/local"
@@ -49,7 +48,7 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 	definitions, err := s.plan(crds)
 	if err == nil && len(definitions) > 0 {
 		if err = s.send(ctx, definitions); err == nil {
-			err = controlplane.AwaitCRDs(ctx, s.cluster.Config, in.crds...)
+			err = apply.AwaitCRDs(ctx, s.cluster.Config, in.crds...)
 		}
 	}
 	if err := cmp.Or(err, s.client.Discover(ctx)); err != nil {

@@ -16,8 +16,8 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/config"
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/cfp/server"
-	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/operator"
 	"github.com/settle-k8s/settle/internal/webhook/local"
@@ -52,7 +52,7 @@ func (s *session) startServices(ctx, lifetime context.Context, in input) error {
 	ours := slices.DeleteFunc(slices.Clone(s.files.ownCRDs), func(crd *apiextensionsv1.CustomResourceDefinition) bool {
 		return s.NoOperator && slices.ContainsFunc(in.crds, func(theirs *apiextensionsv1.CustomResourceDefinition) bool { return theirs.Name == crd.Name })
 	})
-	if err := controlplane.InstallCRDs(ctx, s.cluster.Config, ours...); err != nil {
+	if err := apply.InstallCRDs(ctx, s.cluster.Config, ours...); err != nil {
 		return err
 	}
 	if s.client, err = kube.Connect(ctx, s.cluster.Config); err != nil {

@@ -9,10 +9,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/webhook/local"
@@ -50,10 +50,6 @@ func Phases(setup []manifest.Object, steps [][]manifest.Object, deletion bool) [
 			&Phase{Title: "step 1 repeated after the deletion", Objects: steps[0], Again: true})
 	}
 	return phases
-}
-
-func IsWebhook(obj *unstructured.Unstructured) bool {
-	return obj.GroupVersionKind().Group == "admissionregistration.k8s.io" && strings.HasSuffix(obj.GetKind(), "WebhookConfiguration")
 }
 
 func IsCRD(obj *unstructured.Unstructured) bool { return obj.GetKind() == "CustomResourceDefinition" }
@@ -102,17 +98,14 @@ func Resolve(phases []*Phase, kinds kube.Kinds) error {
 				objects = append(objects, o)
 			}
 		}
-		// Namespaces go first. Webhooks go last, since nothing may be serving them yet.
-		rank := func(o manifest.Object) int {
-			switch {
-			case o.GetKind() == "Namespace":
-				return -1
-			case IsWebhook(o.Unstructured):
-				return 1
+		// Between namespaces and webhooks the files' order stays, so a controller may see an object before what it needs.
+		stage := func(o manifest.Object) apply.Stage {
+			if stage := apply.StageOf(o.Unstructured); stage != apply.Prerequisites {
+				return stage
 			}
-			return 0
+			return apply.Others
 		}
-		slices.SortStableFunc(objects, func(a, b manifest.Object) int { return rank(a) - rank(b) })
+		slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(stage(a), stage(b)) })
 		if p.Objects = objects; p.Deletes {
 			slices.Reverse(p.Objects)
 		}

@@ -1,4 +1,4 @@
-package controlplane
+package apply
 
 import (
 	"context"
@@ -51,8 +51,8 @@ func InstallCRDs(ctx context.Context, cfg *rest.Config, crds ...*apiextensionsv1
 	return nil
 }
 
-// warmUp has the server fill a kind's watch cache. It does that on first use, and meanwhile tells
-// informers to come back in a second. A kind whose conversion webhook is down may never get there.
+// warmUp makes the API server fill a kind's watch cache. The server does that on first use, and until then
+// tells informers to retry in a second. The wait is short, because the cache cannot fill while a conversion webhook is down.
 func warmUp(ctx context.Context, client rest.Interface, crd *apiextensionsv1.CustomResourceDefinition) {
 	_ = wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 2*time.Second, true, func(ctx context.Context) (bool, error) {
 		return !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
@@ -89,7 +89,7 @@ func AwaitCRDs(ctx context.Context, cfg *rest.Config, crds ...*apiextensionsv1.C
 	pending := slices.Clone(crds)
 	nextCheck := time.Now().Add(time.Second)
 	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
-		// A group that fails to answer is someone else's, or shows as missing.
+		// An error is ignored: if the unavailable group is that of a CRD, the CRD stays pending.
 		_, all, _ := disco.ServerGroupsAndResources()
 		pending = slices.DeleteFunc(pending, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return discoverable(disco, all, crd) })
 		if len(pending) == 0 || time.Now().Before(nextCheck) {

@@ -1,5 +1,4 @@
-// Package backup saves and restores objects as Velero does.
-package backup
+package apply
 
 import (
 	"cmp"
@@ -15,13 +14,13 @@ import (
 
 var restoredFirst = []string{"PersistentVolumeClaim", "ServiceAccount", "Secret", "ConfigMap", "LimitRange", "Pod", "ReplicaSet", "Endpoints", "Service"}
 
-// BuiltIn reports whether obj is one of the two that Kubernetes puts into each namespace.
-func BuiltIn(obj *unstructured.Unstructured) bool {
+// InEveryNamespace reports whether obj is one of the two objects that Kubernetes creates in each namespace.
+func InEveryNamespace(obj *unstructured.Unstructured) bool {
 	return is(obj, "", "ServiceAccount") && obj.GetName() == "default" || is(obj, "", "ConfigMap") && obj.GetName() == "kube-root-ca.crt"
 }
 
-// Select returns the objects that a backup holds, in the order of their restore. It reuses the slice.
-func Select(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+// Backup returns the objects that Velero would save, in the order in which it restores them. It reuses the slice.
+func Backup(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
 	objects = slices.DeleteFunc(objects, func(obj *unstructured.Unstructured) bool {
 		phase, _, _ := unstructured.NestedString(obj.Object, "status", "phase")
 		completed, _, _ := unstructured.NestedString(obj.Object, "status", "completionTime")
