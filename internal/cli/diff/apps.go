@@ -14,12 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
-	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // appComparison compares the children of one app. Several run at once, so each has a report of its own.
@@ -97,7 +95,7 @@ func (c *appComparison) run(ctx context.Context) error {
 // compare shows the children as they are once the rollout has ended. On the way there, the operator keeps what the old pods need.
 func (c *appComparison) compare(ctx context.Context) error {
 	existing := c.world.children[c.app.Namespace]
-	if i := slices.IndexFunc(existing, func(o unstructured.Unstructured) bool {
+	if i := slices.IndexFunc(existing, func(o *unstructured.Unstructured) bool {
 		return o.GetKind() == "Deployment" && o.GetName() == c.app.Name
 	}); i >= 0 {
 		c.running = &appsv1.Deployment{}
@@ -146,10 +144,8 @@ func (c *appComparison) compare(ctx context.Context) error {
 		c.note("runs its migration first")
 	}
 	for _, child := range existing {
-		marks := child.GetAnnotations()
-		if metav1.IsControlledBy(&child, a) && !wanted.Has(identityOf(&child)) && child.GetDeletionTimestamp() == nil &&
-			marks[settle.KeepAnnotation] != "true" && marks[ssa.HashAnnotation] != "" && hasConsent(a, &child) {
-			change, _ := changeOf(&child, nil, a.Name)
+		if prune, _ := parentOf(a).MayPrune(child.GetKind(), child); prune && !wanted.Has(identityOf(child)) {
+			change, _ := changeOf(child, nil, a.Name)
 			c.own.Changes = append(c.own.Changes, change)
 		}
 	}
@@ -204,7 +200,7 @@ func (c *appComparison) runningUses() *render.Uses {
 	}
 	uses := &render.Uses{Pod: &c.running.Spec.Template}
 	for _, child := range c.world.children[c.app.Namespace] {
-		if name := child.GetAnnotations()[render.IngressClassAnnotation]; name != "" && metav1.IsControlledBy(&child, c.app) {
+		if name := child.GetAnnotations()[render.IngressClassAnnotation]; name != "" && metav1.IsControlledBy(child, c.app) {
 			uses.IngressClasses = append(uses.IngressClasses, name)
 		}
 	}

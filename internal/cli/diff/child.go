@@ -15,13 +15,13 @@ import (
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/cli/offline"
-	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
-func hasConsent(a *render.App, child *unstructured.Unstructured) bool {
-	return child.GetAnnotations()[settle.OwnerAnnotation] == myapp.Consent(a.Name, child.GetKind(), child.GetName())
+// parentOf returns an app as the library sees it when it decides about children.
+func parentOf(a *render.App) ssa.Parent {
+	return ssa.Parent{Controller: ssa.Controller{Name: render.Controller, ParentKind: appKind}, Name: a.Name, UID: a.UID}
 }
 
 // child returns a child as it is, which may be nil, and as the operator would leave it.
@@ -60,10 +60,7 @@ func (c *appComparison) checkOwner(a *render.App, want, live *unstructured.Unstr
 	if r := c.byID[identityOf(want)]; r != nil {
 		live = r.after
 	}
-	if live == nil {
-		return nil
-	}
-	if owner := metav1.GetControllerOf(live); owner != nil && owner.UID != a.UID || owner == nil && !hasConsent(a, live) {
+	if live != nil && parentOf(a).Owns(live.GetKind(), live) != ssa.Ours {
 		return stall{fmt.Errorf("%s %s is not its own: `settle import --adopt` hands it over", live.GetKind(), live.GetName())}
 	}
 	return nil

@@ -3,12 +3,14 @@ package diff
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,6 +23,7 @@ import (
 	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/kube"
 )
 
 var (
@@ -34,7 +37,7 @@ var (
 type world struct {
 	offline.Input
 	classesBefore []v1.AppClass
-	children      map[string][]unstructured.Unstructured // of all apps, by namespace
+	children      map[string][]*unstructured.Unstructured // of all apps, by namespace
 }
 
 // changes reports whether the object is new, or differs in one of these top-level fields.
@@ -95,7 +98,7 @@ func (d *comparison) concerned(ctx context.Context) ([]offline.App, *world, erro
 	if err := d.list(ctx, &classes); err != nil {
 		return nil, nil, err
 	}
-	w := &world{classesBefore: classes.Items, children: map[string][]unstructured.Unstructured{}}
+	w := &world{classesBefore: classes.Items, children: map[string][]*unstructured.Unstructured{}}
 	if w.Classes, err = afterwards(d, classKind, metav1.NamespaceAll, classes.Items); err != nil {
 		return nil, nil, err
 	}
@@ -205,12 +208,11 @@ func (d *comparison) readNamespace(ctx context.Context, w *world, namespace stri
 		if gvk.Kind == "Job" { // Migrations are run, not applied.
 			continue
 		}
-		var list unstructured.UnstructuredList
-		list.SetGroupVersionKind(gvk)
-		if err := d.list(ctx, &list, client.InNamespace(namespace), client.MatchingLabels{settle.ControllerLabel: render.Controller}); err != nil {
-			return err
+		children, err := kube.List(ctx, d.client, gvk, namespace, client.MatchingLabels{settle.ControllerLabel: render.Controller})
+		if err != nil && !meta.IsNoMatchError(err) {
+			return fmt.Errorf("reading the cluster: %w", err)
 		}
-		w.children[namespace] = append(w.children[namespace], list.Items...)
+		w.children[namespace] = append(w.children[namespace], children...)
 	}
 	return nil
 }
