@@ -64,12 +64,8 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	needs := map[schema.GroupVersionKind]wait.Need{}
 	for i, t := range targets {
-		if _, asked := needs[t.Kind.GroupVersionKind]; !asked {
-			needs[t.Kind.GroupVersionKind] = wait.NeedOf(client.Declares(ctx, t.Kind))
-		}
-		targets[i].Need = needs[t.Kind.GroupVersionKind]
+		targets[i].Expect = wait.ExpectationOf(client.Declares(ctx, t.Kind))
 	}
 
 	judge.BindsLate = client.BindsLate(ctx)

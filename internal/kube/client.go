@@ -48,6 +48,7 @@ type Client struct {
 	scheme    *runtime.Scheme
 	metadata  metadata.Interface
 	discovery *discovery.DiscoveryClient
+	declared  sync.Map // the Declared of each GroupVersionKind
 }
 
 // Connect returns a client that knows the cluster's kinds. It has Go types for the built-in kinds,
@@ -98,6 +99,7 @@ func (c *Client) Discover(ctx context.Context) error {
 		return fmt.Errorf("cannot reach the cluster (check --kubeconfig and --context): %w", err)
 	}
 	c.Kinds = kinds
+	c.declared.Clear()
 	// A client remembers the resource of each kind that it has used, so it is replaced too.
 	c.Objects, err = client.New(c.config, client.Options{Scheme: c.scheme, Mapper: kinds, Log: logr.FromSlogHandler(slog.DiscardHandler)})
 	return err

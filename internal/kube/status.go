@@ -21,8 +21,18 @@ type Declared struct {
 
 var readyColumn = regexp.MustCompile(`^\.status\.conditions\[\?\(@\.type ?== ?["']Ready["']\)\]`)
 
-// Declares reads a kind's definition. For Kubernetes' own kinds it returns the zero value.
+// Declares returns what a kind's CRD declares, or the zero value for a built-in kind. The answer is kept
+// until the next Discover.
 func (c *Client) Declares(ctx context.Context, kind Kind) Declared {
+	declared, known := c.declared.Load(kind.GroupVersionKind)
+	if !known {
+		declared = c.readCRD(ctx, kind)
+		c.declared.Store(kind.GroupVersionKind, declared)
+	}
+	return declared.(Declared)
+}
+
+func (c *Client) readCRD(ctx context.Context, kind Kind) Declared {
 	if scheme.Scheme.Recognizes(kind.GroupVersionKind) {
 		return Declared{}
 	}
@@ -30,7 +40,7 @@ func (c *Client) Declares(ctx context.Context, kind Kind) Declared {
 	u, err := crds.Get(ctx, kind.Resource+"."+kind.Group, metav1.GetOptions{})
 	var crd apiextensionsv1.CustomResourceDefinition
 	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &crd) != nil {
-		return Declared{Status: kind.hasStatus} // pipelines are often not allowed to read CRDs
+		return Declared{Status: kind.hasStatus} // CI pipelines are often not allowed to read CRDs.
 	}
 	for _, version := range crd.Spec.Versions {
 		if version.Name != kind.Version || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
@@ -42,7 +52,7 @@ func (c *Client) Declares(ctx context.Context, kind Kind) Declared {
 			_, ok := status.Properties[name]
 			return ok
 		})
-		// Scaffolds give every kind the subresource, and a status with no fields.
+		// The subresource alone proves nothing: scaffolding tools add it to every kind, with an empty status.
 		canHoldAny := len(status.Properties) > 0 || status.XPreserveUnknownFields != nil || !described && root.XPreserveUnknownFields != nil
 		return Declared{
 			Status: reports || kind.hasStatus && canHoldAny,

@@ -18,6 +18,7 @@ import (
 
 	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/cli/wait"
+	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/webhook/local"
@@ -178,20 +179,16 @@ func (s *session) noteRemoved(items []item) {
 // here, or none before the command starts, so its objects need only exist.
 func (s *session) targets(ctx context.Context, items []item) []wait.Target {
 	var targets []wait.Target
-	needs := map[schema.GroupVersionKind]wait.Need{}
 	for _, i := range items {
-		kind := i.kind.GroupVersionKind
-		if _, asked := needs[kind]; !asked {
-			switch {
-			case s.files.scheme.Recognizes(kind):
-				needs[kind] = wait.Health
-			case !s.NoOperator && s.client.OperatorReports(ctx, i.kind):
-				needs[kind] = wait.Status
-			default:
-				needs[kind] = wait.Existence
-			}
+		t := wait.Target{Kind: i.kind, Namespace: i.object.GetNamespace(), Name: i.object.GetName()}
+		switch {
+		case s.files.scheme.Recognizes(i.kind.GroupVersionKind):
+		case !s.NoOperator && s.client.OperatorReports(ctx, i.kind):
+			t.Expect = health.ExpectStatus
+		default:
+			t.NoController = true
 		}
-		targets = append(targets, wait.Target{Kind: i.kind, Namespace: i.object.GetNamespace(), Name: i.object.GetName(), Need: needs[kind]})
+		targets = append(targets, t)
 	}
 	return targets
 }

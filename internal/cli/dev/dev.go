@@ -169,7 +169,7 @@ func (s *session) awaitAutoscalers(ctx context.Context) {
 	kind, _ := s.client.Kinds.Preferred(schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"})
 	var targets []wait.Target
 	_ = s.client.Each(ctx, kube.Query{Kind: kind}, func(u *unstructured.Unstructured) {
-		targets = append(targets, wait.Target{Kind: kind, Namespace: u.GetNamespace(), Name: u.GetName(), Need: wait.Status})
+		targets = append(targets, wait.Target{Kind: kind, Namespace: u.GetNamespace(), Name: u.GetName(), Expect: health.ExpectStatus})
 	})
 	quiet := wait.Waiter{Client: s.client, Judge: s.Judge, Progress: io.Discard, Report: io.Discard}
 	_ = quiet.Until(ctx, targets, 15*time.Second) // they do not gate readiness

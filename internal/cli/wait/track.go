@@ -111,7 +111,7 @@ func (w *Waiter) update(r *row, u *unstructured.Unstructured) {
 		}
 		return
 	}
-	r.Verdict = w.Judge.Confirm(u, expectations[r.Need])
+	r.Verdict = w.Judge.Confirm(u, r.Expect)
 
 	if w.Deletion {
 		// Another object of the same name means that the one waited for has gone.
@@ -123,7 +123,7 @@ func (w *Waiter) update(r *row, u *unstructured.Unstructured) {
 		return
 	}
 
-	if r.Need == Existence {
+	if r.NoController {
 		r.Verdict = health.Verdict{State: health.Ready, Message: "applied; its status is not waited for"}
 	} else if u.GetDeletionTimestamp() != nil {
 		if outcome, ended := w.Judge.Outcome(u); ended {

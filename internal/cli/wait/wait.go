@@ -23,35 +23,22 @@ const stallLimit = 5 * time.Second
 type Target struct {
 	Kind            kube.Kind
 	Namespace, Name string
-	Need            Need
+	// Expect is the status that a controller must have written for the target to be ready.
+	Expect health.Expectation
+	// NoController makes the target ready once it exists, because nothing will write its status.
+	NoController bool
 }
 
-// Need is what it takes for a target to be ready.
-type Need int
-
-const (
-	// Health is met by the evidence that the kind is known to give. Of an unknown kind, an empty status meets it.
-	Health Need = iota
-	// Status is Health, once a controller has written a status.
-	Status
-	// ReadyCondition is Status, once that has the condition Ready.
-	ReadyCondition
-	// Existence is for objects that no controller is going to look at.
-	Existence
-)
-
-// NeedOf returns the need that a kind's definition implies.
-func NeedOf(declared kube.Declared) Need {
+// ExpectationOf returns the status to expect of a kind, given what its CRD declares.
+func ExpectationOf(declared kube.Declared) health.Expectation {
 	switch {
 	case declared.ReadyCondition:
-		return ReadyCondition
+		return health.ExpectReadyCondition
 	case declared.Status:
-		return Status
+		return health.ExpectStatus
 	}
-	return Health
+	return health.ExpectNothing
 }
-
-var expectations = map[Need]health.Expectation{Status: health.ExpectStatus, ReadyCondition: health.ExpectReadyCondition}
 
 // Waiter waits for targets.
 type Waiter struct {
