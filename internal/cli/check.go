@@ -63,11 +63,11 @@ It exits with 1 if it lists anything, and with 2 if it could not see enough to s
 }
 
 func (o *checkOptions) run(cmd *cobra.Command) error {
-	look, err := o.prepare(cmd)
+	checkOnce, err := o.prepare(cmd)
 	if err != nil {
 		return err
 	}
-	report, err := look()
+	report, err := checkOnce()
 	if err != nil {
 		return err
 	}
@@ -79,11 +79,11 @@ func (o *checkOptions) run(cmd *cobra.Command) error {
 		case <-cmd.Context().Done():
 			o.watch = false
 		case <-time.After(o.interval):
-			next, err := look()
+			next, err := checkOnce()
 			if cmd.Context().Err() != nil {
 				break
 			}
-			if err != nil { // what was wrong is not known to be mended
+			if err != nil { // The earlier findings stay, because nothing shows that they are fixed.
 				next = check.Report{Findings: report.Findings, Warnings: []string{err.Error()}, Partial: true}
 			}
 			if err := o.print(cmd, &report, next); err != nil {
@@ -131,7 +131,7 @@ func (o *checkOptions) prepare(cmd *cobra.Command) (func() (check.Report, error)
 		return func() (check.Report, error) { return check.Files(objects, judge, o.scope), nil }, err
 	}
 	return func() (check.Report, error) {
-		client, _, err := o.cluster.connect(cmd.Context()) // each time, to see new kinds
+		client, _, err := o.cluster.connect(cmd.Context()) // Each check runs discovery again, to see new kinds.
 		if err != nil {
 			return check.Report{}, err
 		}

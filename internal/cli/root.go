@@ -1,4 +1,5 @@
-// Package cli holds the commands of settle: their flags and wiring, one file each.
+// Package cli holds the commands of settle. Each has a file here with its flags, help and output, and
+// does its work in a package below this one.
 package cli
 
 import (
@@ -64,11 +65,11 @@ Exit status: 0 if all is well, 1 if the answer is no, 2 if the command could not
 		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, args[1:]...))
 	}
 
-	// The commands report what matters themselves; client-go would add its retries.
+	// The commands report errors themselves. client-go's log would add a line for each retry.
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 
 	err := root.ExecuteContext(ctx)
 	var status exitStatus

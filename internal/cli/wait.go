@@ -87,7 +87,7 @@ func (o *waitOptions) targets(kinds kube.Kinds, namespace string, names []object
 		kind, served := kinds.Preferred(groupKind)
 		switch {
 		case !served && o.goal.value == "delete" && !kinds.IsUnavailable(groupKind.Group) && definesKind(objects, groupKind):
-			continue // it went with its CRD
+			continue // The object was deleted with its CRD.
 		case !served:
 			_, err := kinds.Exactly(object.GroupVersionKind())
 			return nil, object.Errorf("kind", "%v", err)

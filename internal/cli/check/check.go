@@ -73,7 +73,7 @@ func (s Scope) covers(u *unstructured.Unstructured) bool {
 	return (len(s.Namespaces) == 0 || slices.ContainsFunc(s.Namespaces, matches)) && !slices.ContainsFunc(s.Exclude, matches)
 }
 
-// literal returns the namespaces if none is a pattern. Listing those alone takes fewer rights.
+// literal returns the namespaces if none is a pattern. Listing only those needs no cluster-wide rights.
 func (s Scope) literal() []string {
 	if strings.ContainsAny(strings.Join(s.Namespaces, ""), `*?[\`) {
 		return nil
@@ -115,7 +115,7 @@ func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope
 		mu                sync.Mutex
 		report            Report
 		forbidden         []string
-		seen              = map[string]bool{} // the namespaces of the lists that say something
+		seen              = map[string]bool{} // the namespaces in which a kind that can need attention was listed
 		lastErr, cutShort error
 		group             errgroup.Group
 		owners            = newOwners()
@@ -134,7 +134,7 @@ func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope
 				}
 				mu.Lock()
 				defer mu.Unlock()
-				owners.see(u, !verdict.State.NeedsAttention())
+				owners.record(u, !verdict.State.NeedsAttention())
 				if verdict.State.NeedsAttention() {
 					report.Findings = append(report.Findings, findingOf(u, verdict))
 				}
@@ -143,7 +143,7 @@ func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope
 			defer mu.Unlock()
 			switch name := q.Kind.GroupVersionResource().GroupResource().String(); {
 			case err == nil:
-				// A cluster lets everyone list a few kinds, such as ClusterTrustBundles. That is no check.
+				// A cluster lets everyone list a few kinds, such as ClusterTrustBundles. Those alone do not count as a check.
 				if q.Kind.Namespaced || q.Kind.HasStatus() && len(scope.Namespaces) == 0 {
 					seen[q.Namespace] = true
 				}

@@ -20,7 +20,7 @@ import (
 )
 
 // owners finds owner references that point nowhere. It keeps a hash of each UID, and the name of each
-// object whose owner has not come by yet.
+// object whose owner has not been listed yet.
 type owners struct {
 	seed    maphash.Seed
 	seen    map[uint64]struct{}
@@ -55,7 +55,7 @@ func (o *owners) has(uid types.UID) bool {
 	return ok
 }
 
-func (o *owners) see(u *unstructured.Unstructured, checkItsOwners bool) {
+func (o *owners) record(u *unstructured.Unstructured, checkItsOwners bool) {
 	o.seen[maphash.String(o.seed, string(u.GetUID()))] = struct{}{}
 	for _, ref := range ownersOf(u) {
 		if checkItsOwners && !o.has(ref.uid) {
@@ -64,7 +64,7 @@ func (o *owners) see(u *unstructured.Unstructured, checkItsOwners bool) {
 	}
 }
 
-// dangling asks for each owner that was not listed: it may be out of scope, or newer than its list.
+// dangling gets each owner that was not listed before it reports it. The owner may be out of scope, or created after the list.
 func (o *owners) dangling(ctx context.Context, client *kube.Client) []Finding {
 	var (
 		mu       sync.Mutex
@@ -83,7 +83,7 @@ func (o *owners) dangling(ctx context.Context, client *kube.Client) []Finding {
 				return nil
 			}
 			for _, d := range dependents {
-				// The garbage collector is usually about to remove it.
+				// The dependent is read again, because the garbage collector may have deleted it since the list.
 				kind, _ := client.Kinds.Exactly(d.kind.Value())
 				u, err := client.Get(ctx, kind, ref.namespace, d.name)
 				if err != nil || u.GetDeletionTimestamp() != nil || !slices.Contains(ownersOf(u), ref) {
@@ -125,7 +125,7 @@ func lookUp(ctx context.Context, client *kube.Client, ref owner) string {
 	return ""
 }
 
-// replacedOwners judges references among saved objects. An owner that was not saved proves nothing.
+// replacedOwners finds owner references with a wrong UID among saved objects. A missing owner is not reported, because it may not have been saved.
 func replacedOwners(objects []manifest.Object) func(*unstructured.Unstructured) health.Verdict {
 	uids := map[owner][]types.UID{}
 	for _, o := range objects {

@@ -59,7 +59,7 @@ func (s *session) apply(ctx context.Context, in input) ([]wait.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.makeRoomFor(ctx, items); err != nil {
+	if err := s.deleteReplacedClasses(ctx, items); err != nil {
 		return nil, err
 	}
 	for stage := range apply.Webhooks + 1 {
@@ -134,7 +134,7 @@ func (s *session) plan(objects []manifest.Object) ([]item, error) {
 	return items, errors.Join(errs...)
 }
 
-// rewire deals with objects that make the API server call a Service, behind which nothing runs.
+// rewire redirects or skips an object that makes the API server call a Service, because no container serves it here.
 func (s *session) rewire(i item) (_ item, usable bool, err error) {
 	_, aggregated, _ := unstructured.NestedMap(i.object.Object, "spec", "service")
 	switch {
@@ -161,7 +161,8 @@ func (s *session) rewire(i item) (_ item, usable bool, err error) {
 	return i, true, nil
 }
 
-// noteRemoved deletes nothing: a file that is half saved or briefly moved must not cost its data.
+// noteRemoved reports the objects that have left the files. It does not delete them, because a file that is
+// half saved or briefly moved would lose their data.
 func (s *session) noteRemoved(items []item) {
 	now := map[string]bool{}
 	for _, i := range items {

@@ -43,9 +43,9 @@ func (k classKind) namedIn(objects []*unstructured.Unstructured) []string {
 			for _, field := range k.fields {
 				switch name, _ := fields[field].(string); {
 				case len(validation.IsDNS1123Subdomain(name)) > 0, k.Kind == "PriorityClass" && strings.HasPrefix(name, "system-"):
-					// No cluster could define it.
+					// The name is invalid or reserved, so no cluster could define such a class.
 				case o.GetKind() == "PersistentVolume":
-					static.Insert(name) // Claims bind to such a volume by the name alone, and a class would give them another.
+					static.Insert(name) // Claims bind to this volume by the class's name. A real class would provision another volume.
 				default:
 					named.Insert(name)
 				}
@@ -74,16 +74,16 @@ func (s *session) missingClasses(ctx context.Context, specs []*unstructured.Unst
 	return missing, nil
 }
 
-// makeRoomFor deletes the placeholder classes that the items define, and the cluster's own
+// deleteReplacedClasses deletes the placeholder classes that the items define, and the cluster's own
 // storage class if they define that. The fields of a class cannot be changed.
-func (s *session) makeRoomFor(ctx context.Context, items []item) error {
+func (s *session) deleteReplacedClasses(ctx context.Context, items []item) error {
 	for _, i := range items {
 		if !slices.ContainsFunc(classKinds, func(k classKind) bool { return k.GroupKind == i.kind.GroupKind() }) || i.object.GetName() == "" {
 			continue
 		}
 		live := i.object.DeepCopy()
 		err := s.client.Objects.Get(ctx, client.ObjectKeyFromObject(live), live)
-		if err == nil && isMadeUp(live) && !isMadeUp(i.object) {
+		if err == nil && isSimulatedClass(live) && !isSimulatedClass(i.object) {
 			err = s.client.Objects.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())})
 		}
 		if client.IgnoreNotFound(err) != nil {
@@ -93,6 +93,6 @@ func (s *session) makeRoomFor(ctx context.Context, items []item) error {
 	return nil
 }
 
-func isMadeUp(class *unstructured.Unstructured) bool {
+func isSimulatedClass(class *unstructured.Unstructured) bool {
 	return class.GetLabels()[placeholderLabel] == "true" || class.Object["provisioner"] == simulatedDriver
 }

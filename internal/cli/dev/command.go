@@ -13,7 +13,7 @@ import (
 const gracePeriod = 10 * time.Second
 
 // guardScript ends the command if this process dies without doing so. Its input is a line with what to
-// signal, and another once the command has ended. A pipe that closes before that is our death.
+// signal, and another once the command has ended. If the pipe closes before that, this process has died.
 const guardScript = `read -r target || exit
 read -r ended && exit
 kill -s TERM -- "$target" || exit

@@ -163,8 +163,8 @@ func (s *session) stayUp(ctx context.Context, targets []wait.Target) error {
 	}
 }
 
-// awaitAutoscalers gives them time for another look. One that looked before its pods ran reports a
-// failure until then, which would fail a `settle check` that comes straight after.
+// awaitAutoscalers waits for each HorizontalPodAutoscaler's next sync. One that synced before its pods
+// ran reports a failure until then, which would fail a `settle check` that comes straight after.
 func (s *session) awaitAutoscalers(ctx context.Context) {
 	kind, _ := s.client.Kinds.Preferred(schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"})
 	var targets []wait.Target
@@ -172,7 +172,7 @@ func (s *session) awaitAutoscalers(ctx context.Context) {
 		targets = append(targets, wait.Target{Kind: kind, Namespace: u.GetNamespace(), Name: u.GetName(), Expect: health.ExpectStatus})
 	})
 	quiet := wait.Waiter{Client: s.client, Judge: s.Judge, Progress: io.Discard, Report: io.Discard}
-	_ = quiet.Until(ctx, targets, 15*time.Second) // they do not gate readiness
+	_ = quiet.Until(ctx, targets, 15*time.Second) // A timeout is ignored, because readiness does not depend on autoscalers.
 }
 
 func (s *session) sayReady(ctx context.Context, targets []wait.Target) {

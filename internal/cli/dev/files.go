@@ -29,7 +29,7 @@ type input struct {
 	crds    []*apiextensionsv1.CustomResourceDefinition
 }
 
-// files reads the user's paths, again and again.
+// files reads the user's paths, and reads them again when they change.
 type files struct {
 	paths          []string
 	kustomizations []string
@@ -65,7 +65,7 @@ func (f *files) serves(kind schema.GroupVersionKind) bool {
 
 func (f *files) load() (input, error) {
 	f.kustomized = nil
-	f.loaded = f.versions() // first, so that a save during the read counts as a change
+	f.loaded = f.versions() // This comes first, so that a save during the read counts as a change.
 	objects, err := manifest.Reader{Stdin: bytes.NewReader(f.stdin), Skipped: f.skipped, Warned: f.warned}.Read(f.paths...)
 	built, buildErr := f.build()
 	if err := errors.Join(err, buildErr); err != nil {
@@ -95,7 +95,7 @@ func (f *files) build() ([]manifest.Object, error) {
 	return objects, err
 }
 
-// awaitChange returns when the files differ from the last load and have come to rest, or ctx ends.
+// awaitChange returns when the files differ from the last load and have stopped changing, or ctx ends.
 // It polls, which unlike notifications copes with renames, new folders, links and network mounts.
 func (f *files) awaitChange(ctx context.Context) {
 	ticker := time.NewTicker(250 * time.Millisecond)

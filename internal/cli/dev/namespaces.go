@@ -27,7 +27,7 @@ func (s *session) enterNamespace(ctx context.Context) error {
 	return clientcmd.WriteToFile(*config, s.cluster.Kubeconfig)
 }
 
-// prepareNamespaces makes those that the files use and do not define.
+// prepareNamespaces creates the namespaces that the files use and do not define.
 func (s *session) prepareNamespaces(ctx context.Context, items []item) error {
 	done := map[string]bool{"": true}
 	for _, i := range items {

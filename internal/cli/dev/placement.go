@@ -27,7 +27,7 @@ func placementsIn(o *unstructured.Unstructured, runtimes []nodev1.RuntimeClass) 
 		return runtime.DefaultUnstructuredConverter.FromUnstructured(fields, into) == nil
 	}
 	switch o.GetKind() {
-	case "DaemonSet": // It runs on the nodes that there are, even if none fits.
+	case "DaemonSet": // A DaemonSet is ready even if no node fits, so it needs no new nodes.
 		return nil
 	case "PersistentVolume":
 		if volume := (corev1.PersistentVolume{}); decode(o.Object, &volume) && volume.Spec.NodeAffinity != nil {
@@ -68,7 +68,7 @@ func requiring(selector *corev1.NodeSelector) placement {
 	return placement{corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: selector}}}}
 }
 
-// fits leaves out what depends on other pods, and how much of a resource is left.
+// fits reports whether a node meets the demands. It ignores other pods, and how much of a resource is left.
 func (p placement) fits(node *corev1.Node) bool {
 	selected, _ := nodeaffinity.NewRequiredNodeAffinity(p.NodeSelector, p.Affinity).Match(node)
 	return selected && (p.NodeName == "" || p.NodeName == node.Name) &&
@@ -94,7 +94,7 @@ func (p placement) spreadKeys() (keys []string) {
 // devices are the resources that only some nodes have, such as GPUs and huge pages.
 func (p placement) devices() (names []corev1.ResourceName) {
 	for _, c := range slices.Concat(p.InitContainers, p.Containers) {
-		for name, amount := range c.Resources.Limits { // A request for one needs a limit.
+		for name, amount := range c.Resources.Limits { // Kubernetes requires a limit for these resources, so requests need no check.
 			if !amount.IsZero() && (strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)) {
 				names = append(names, name)
 			}

@@ -169,7 +169,7 @@ func (c *appComparison) prepare() (*render.App, error) {
 	if _, err := c.world.Prepare(c.app.MyApp); err != nil && a.Check(class) != nil {
 		return nil, stall{c.app.Locate(err)}
 	}
-	// An app may go on getting round a rule in a way that already runs. One that is being adopted may too.
+	// An app may keep bypassing a rule of its class if its running pods already do, or if it is being adopted.
 	if c.running == nil && a.Spec.Existing != nil {
 		return a, nil
 	}
@@ -179,7 +179,7 @@ func (c *appComparison) prepare() (*render.App, error) {
 	return a, nil
 }
 
-// settingsOf returns the settings that the app ends up with. A paused class starts no wave, so an app that has it keeps those that it runs with.
+// settingsOf returns the settings that the app ends up with. A paused class rolls nothing out, so its apps keep their current settings.
 func (c *appComparison) settingsOf(class *v1.AppClass) v1.Settings {
 	isNewToClass := c.app.Spec.ClassName != "" && c.app.Status.ClassRevision[:max(0, strings.LastIndex(c.app.Status.ClassRevision, "-"))] != class.Name
 	if !isPaused(class) || c.running == nil || isNewToClass {
@@ -213,7 +213,7 @@ func (c *appComparison) noteRestart(live, after *unstructured.Unstructured, caus
 	}
 	switch {
 	case len(causes) == 0:
-	case holdsPodsBack(after):
+	case defersRollout(after):
 		c.note("restarts its pods when its Deployment is resumed, for a change to %s", strings.Join(causes, " and "))
 	default:
 		c.outcome.PodsRestarted = podsOf(live)

@@ -129,7 +129,7 @@ func text(obj *unstructured.Unstructured) string {
 // replacesPods reports whether a change makes a workload restart its pods. live may be nil.
 func replacesPods(live, after *unstructured.Unstructured) bool {
 	isWorkload := slices.Contains([]string{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"}, after.GroupVersionKind().GroupKind().String())
-	return live != nil && isWorkload && changesTemplate(live, after) && !holdsPodsBack(after)
+	return live != nil && isWorkload && changesTemplate(live, after) && !defersRollout(after)
 }
 
 func changesTemplate(live, after *unstructured.Unstructured) bool {
@@ -138,8 +138,8 @@ func changesTemplate(live, after *unstructured.Unstructured) bool {
 	return !equality.Semantic.DeepEqual(before, now)
 }
 
-// holdsPodsBack reports a workload that leaves its pods alone when its template changes.
-func holdsPodsBack(workload *unstructured.Unstructured) bool {
+// defersRollout reports a workload that leaves its pods alone when its template changes.
+func defersRollout(workload *unstructured.Unstructured) bool {
 	paused, _, _ := unstructured.NestedBool(workload.Object, "spec", "paused")
 	strategy, _, _ := unstructured.NestedString(workload.Object, "spec", "updateStrategy", "type")
 	return paused || strategy == "OnDelete"

@@ -37,7 +37,7 @@ func (c *appComparison) child(ctx context.Context, a *render.App, child client.O
 		}
 		return c.inSequence(ctx, &c.own, asApplied(a, want, live), live, c.operatorApply)
 	})
-	if err = c.judge(ctx, want, live, err); live == nil {
+	if err = c.explainDryRun(ctx, want, live, err); live == nil {
 		after = want // A dry run makes up addresses that will not be the real ones.
 	}
 	return live, after, err
@@ -52,7 +52,7 @@ func (c *appComparison) tryMigration(ctx context.Context, job client.Object) err
 	_, err = c.inSequence(ctx, &c.own, want, nil, func(ctx context.Context, want, _ *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 		return want, client.IgnoreAlreadyExists(c.client.Create(ctx, want.DeepCopy(), client.DryRunAll))
 	})
-	return c.judge(ctx, want, nil, err)
+	return c.explainDryRun(ctx, want, nil, err)
 }
 
 // checkOwner looks at the object as the files leave it, since they may bring it or hand it over.
@@ -66,14 +66,14 @@ func (c *appComparison) checkOwner(a *render.App, want, live *unstructured.Unstr
 	return nil
 }
 
-// judge turns the answer to a child's dry run into what it says about the operator's own write.
-func (c *appComparison) judge(ctx context.Context, want, live *unstructured.Unstructured, err error) error {
+// explainDryRun turns the answer to a child's dry run into what it says about the operator's own write.
+func (c *appComparison) explainDryRun(ctx context.Context, want, live *unstructured.Unstructured, err error) error {
 	name := want.GetKind() + " " + want.GetName()
 	switch {
 	case meta.IsNoMatchError(err):
 		return objection{fmt.Errorf("its %s cannot be made, since the cluster has no such kind: install the CRD", name)}
 	case apierrors.IsForbidden(err) && !c.mayWrite(ctx, want, live):
-		// The operator has rights of its own. A new child is a change in any case.
+		// The user's lack of rights says nothing about the operator's. A new child is a change even without a dry run.
 		if live != nil {
 			return fmt.Errorf("comparing its %s takes the right to patch it, although nothing is written: %w", name, err)
 		}
@@ -112,7 +112,7 @@ func (c *appComparison) resourceOf(obj *unstructured.Unstructured) string {
 	return mapping.Resource.Resource
 }
 
-// asApplied adds what the operator and its library send besides the rendered child. Their records keep the values that they have.
+// asApplied adds what the operator and its library send besides the rendered child. Settle's own annotations keep their live values.
 func asApplied(a *render.App, want, live *unstructured.Unstructured) *unstructured.Unstructured {
 	want = want.DeepCopy()
 	want.SetLabels(labels.Merge(want.GetLabels(), labels.Set{settle.ControllerLabel: render.Controller}))
@@ -125,7 +125,7 @@ func asApplied(a *render.App, want, live *unstructured.Unstructured) *unstructur
 	if owner := metav1.GetControllerOf(live); owner != nil {
 		want.SetOwnerReferences([]metav1.OwnerReference{*owner})
 	}
-	// An autoscaler never starts from no pods.
+	// An autoscaler does not scale up from zero, so the operator sets the minimum.
 	if replicas, has, _ := unstructured.NestedInt64(live.Object, "spec", "replicas"); has && replicas == 0 && a.MinReplicas() > 0 {
 		_ = unstructured.SetNestedField(want.Object, int64(a.MinReplicas()), "spec", "replicas")
 	}
@@ -136,7 +136,7 @@ func asApplied(a *render.App, want, live *unstructured.Unstructured) *unstructur
 func (c *appComparison) operatorApply(ctx context.Context, want, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	apply := func() (*unstructured.Unstructured, error) {
 		after := want.DeepCopy()
-		// The library gives the count up, and does not reset it.
+		// The library gives up its ownership of spec.replicas, and keeps the value.
 		if live != nil && ssa.DropsReplicas(want.Object, live.Object) {
 			replicas, _, _ := unstructured.NestedInt64(live.Object, "spec", "replicas")
 			_ = unstructured.SetNestedField(after.Object, replicas, "spec", "replicas")
@@ -156,7 +156,7 @@ func (c *appComparison) operatorApply(ctx context.Context, want, live *unstructu
 	}
 	// decide returns nil if a plain apply will do. Otherwise the plan takes fields over first, and has tried the result.
 	decide := func(refusal error) (*unstructured.Unstructured, error) {
-		server := &trials{ctx: ctx, client: c.client}
+		server := &dryRunner{ctx: ctx, client: c.client}
 		plan, err := ssa.Decide(child, refusal, server)
 		if err == nil && plan.Action == ssa.Refuse {
 			err = plan.Refusal
@@ -176,18 +176,18 @@ func (c *appComparison) operatorApply(ctx context.Context, want, live *unstructu
 	return nil, refusal
 }
 
-// trials is the API server as [ssa.Decide] asks it. It keeps the result of the last update that passed.
-type trials struct {
+// dryRunner makes the dry runs that [ssa.Decide] asks for. It keeps the result of the last update that passed.
+type dryRunner struct {
 	ctx      context.Context
 	client   client.Writer
 	accepted *unstructured.Unstructured
 }
 
-func (t *trials) Create(obj *unstructured.Unstructured) error {
+func (t *dryRunner) Create(obj *unstructured.Unstructured) error {
 	return t.client.Create(t.ctx, obj.DeepCopy(), client.DryRunAll, client.FieldOwner(render.Controller))
 }
 
-func (t *trials) Update(before, after *unstructured.Unstructured) error {
+func (t *dryRunner) Update(before, after *unstructured.Unstructured) error {
 	after = after.DeepCopy()
 	err := t.client.Patch(t.ctx, after, client.MergeFrom(before), client.DryRunAll, client.FieldOwner(render.Controller))
 	if err == nil {

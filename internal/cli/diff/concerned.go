@@ -62,8 +62,8 @@ func (r *result) changesSource() bool {
 	return (r.is(schema.GroupKind{Kind: "ConfigMap"}) || r.is(schema.GroupKind{Kind: "Secret"})) && r.changes("data", "binaryData")
 }
 
-// afterwards returns the objects of a kind as they would be: those of the cluster, with the files' in their place.
-func afterwards[T any](d *comparison, kind schema.GroupKind, namespace string, live []T) ([]T, error) {
+// afterApply returns the objects of a kind as they would be: those of the cluster, with the files' in their place.
+func afterApply[T any](d *comparison, kind schema.GroupKind, namespace string, live []T) ([]T, error) {
 	all := slices.DeleteFunc(slices.Clone(live), func(obj T) bool {
 		return d.byID[identity{kind, client.ObjectKeyFromObject(any(&obj).(client.Object))}] != nil
 	})
@@ -81,7 +81,7 @@ func afterwards[T any](d *comparison, kind schema.GroupKind, namespace string, l
 
 // concerned returns the apps of the files, and those of the cluster whose children the files may change.
 func (d *comparison) concerned(ctx context.Context) ([]offline.App, *world, error) {
-	given, err := afterwards[v1.MyApp](d, appKind, metav1.NamespaceAll, nil)
+	given, err := afterApply[v1.MyApp](d, appKind, metav1.NamespaceAll, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -99,7 +99,7 @@ func (d *comparison) concerned(ctx context.Context) ([]offline.App, *world, erro
 		return nil, nil, err
 	}
 	w := &world{classesBefore: classes.Items, children: map[string][]*unstructured.Unstructured{}}
-	if w.Classes, err = afterwards(d, classKind, metav1.NamespaceAll, classes.Items); err != nil {
+	if w.Classes, err = afterApply(d, classKind, metav1.NamespaceAll, classes.Items); err != nil {
 		return nil, nil, err
 	}
 	for _, app := range neighbours {
@@ -117,7 +117,7 @@ func (d *comparison) concerned(ctx context.Context) ([]offline.App, *world, erro
 	return apps, w, nil
 }
 
-// neighbours returns the cluster's apps that are within reach of a change.
+// neighbours returns the apps in the namespaces that the files change, or all apps if a class changes.
 func (d *comparison) neighbours(ctx context.Context) ([]v1.MyApp, error) {
 	namespaces := sets.New[string]()
 	for _, r := range d.results {
@@ -132,7 +132,7 @@ func (d *comparison) neighbours(ctx context.Context) ([]v1.MyApp, error) {
 	var apps []v1.MyApp
 	for _, namespace := range sets.List(namespaces) {
 		var list v1.MyAppList
-		// Something changes in any case, so the exit status does not depend on these.
+		// The files change something in any case, so the exit status is right even if the apps cannot be listed.
 		if err := d.list(ctx, &list, client.InNamespace(namespace)); apierrors.IsForbidden(err) && namespace != metav1.NamespaceAll {
 			d.report.warn("you may not list the apps in %s, so the restarts of those are not shown", namespace)
 		} else if err != nil {
@@ -185,8 +185,8 @@ func (d *comparison) readNamespace(ctx context.Context, w *world, namespace stri
 	if err := errors.Join(d.list(ctx, &liveBudgets, client.InNamespace(namespace)), d.list(ctx, &liveClaims, client.InNamespace(namespace))); err != nil {
 		return err
 	}
-	budgets, budgetsErr := afterwards(d, budgetKind, namespace, liveBudgets.Items)
-	claims, claimsErr := afterwards(d, claimKind, namespace, liveClaims.Items)
+	budgets, budgetsErr := afterApply(d, budgetKind, namespace, liveBudgets.Items)
+	claims, claimsErr := afterApply(d, claimKind, namespace, liveClaims.Items)
 	if err := errors.Join(budgetsErr, claimsErr); err != nil {
 		return err
 	}
@@ -205,7 +205,7 @@ func (d *comparison) readNamespace(ctx context.Context, w *world, namespace stri
 		if err != nil {
 			return err
 		}
-		if gvk.Kind == "Job" { // Migrations are run, not applied.
+		if gvk.Kind == "Job" { // The operator creates the Job of a migration once, and never applies it.
 			continue
 		}
 		children, err := kube.List(ctx, d.client, gvk, namespace, client.MatchingLabels{settle.ControllerLabel: render.Controller})

@@ -30,7 +30,7 @@ type objection struct{ error }
 
 func (o objection) Unwrap() error { return o.error }
 
-// isRefusal tells an answer of no from a failure to get an answer.
+// isRefusal reports whether the write was refused, as opposed to a failure to reach the API server.
 func isRefusal(err error) bool {
 	return errors.As(err, &objection{}) || ssa.Invalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) ||
 		apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsMethodNotSupported(err)
@@ -62,8 +62,8 @@ func (d *comparison) object(ctx context.Context, o manifest.Object) error {
 	if err != nil && !isRefusal(err) {
 		return o.Refusal(err)
 	}
-	// Our own check of the fields guesses what was meant. It also stands in for a dry run that could
-	// not be made, after which the value under a Secret's misspelt field would be shown.
+	// Our own check of the fields suggests what was meant. It also runs when no dry run could be made,
+	// because the diff would otherwise show the value under a Secret's misspelt field.
 	if err != nil || live == nil && after.GetUID() == "" {
 		if fault := manifest.NewSchemas(clientgoscheme.Scheme).Check(o); fault != nil {
 			return refuse(fault)

@@ -18,7 +18,8 @@ import (
 // dryRun returns what a write of want over live, which may be nil, gives.
 type dryRun func(ctx context.Context, want, live *unstructured.Unstructured) (*unstructured.Unstructured, error)
 
-// inSequence makes a dry run, and allows for what the earlier objects would have done by then, of which the API server knows nothing.
+// inSequence makes a dry run. A dry run does not see the earlier objects of the files, so a refusal that one of
+// them would prevent is only a warning.
 func (d *comparison) inSequence(ctx context.Context, report *Report, want, live *unstructured.Unstructured, try dryRun) (*unstructured.Unstructured, error) {
 	if live == nil && d.creates(schema.GroupKind{Kind: "Namespace"}, "", want.GetNamespace()) {
 		return d.inNewNamespace(ctx, report, want, try)
@@ -45,9 +46,9 @@ func (d *comparison) creates(kind schema.GroupKind, namespace, name string) bool
 func (d *comparison) inNewNamespace(ctx context.Context, report *Report, want *unstructured.Unstructured, try dryRun) (*unstructured.Unstructured, error) {
 	elsewhere := want.DeepCopy()
 	elsewhere.SetNamespace(metav1.NamespaceDefault)
-	// The name is the last thing that a create checks. A server-side apply would be merged with a namesake.
-	namesake, err := d.get(ctx, elsewhere)
-	if namesake != nil {
+	// A server-side apply would merge with an object of the same name there. A create validates first, and only then finds the name taken.
+	sameName, err := d.get(ctx, elsewhere)
+	if sameName != nil {
 		err = d.client.Create(ctx, elsewhere, client.DryRunAll, strict)
 	} else if err == nil {
 		_, err = try(ctx, elsewhere, nil)

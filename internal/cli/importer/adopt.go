@@ -136,7 +136,7 @@ func (m mark) patch(live *metav1.PartialObjectMetadata) *unstructured.Unstructur
 	patch.SetGroupVersionKind(m.kind)
 	patch.SetNamespace(live.Namespace)
 	patch.SetName(live.Name)
-	patch.SetUID(live.UID) // so that it cannot create the object
+	patch.SetUID(live.UID) // With a UID, the apply fails instead of creating an object that was deleted.
 	patch.SetAnnotations(annotations)
 	return patch
 }

@@ -174,7 +174,7 @@ func (c *conversion) fits(it *item, keepsAnnotations bool) bool {
 	return true
 }
 
-// join gives the app an object's labels. Through the app they reach all children.
+// join gives the app an object's labels. The app passes them on to all of its children.
 func (c *conversion) join(it *item) {
 	dropped := map[string]string{}
 	for key, value := range it.GetLabels() {
@@ -195,7 +195,7 @@ func (c *conversion) join(it *item) {
 var toolAnnotation = regexp.MustCompile(`^(meta\.helm\.sh/|helm\.sh/resource-policy$|argocd\.argoproj\.io/(tracking-id|sync-options|compare-options)$|` +
 	`kustomize\.toolkit\.fluxcd\.io/prune$|settle\.dev/|kubernetes\.io/change-cause$|autoscaling\.alpha\.kubernetes\.io/(conditions|current-metrics)$)`)
 
-// ownAnnotations are those that a person meant, and no tool added for itself.
+// ownAnnotations returns the annotations without those that tools add for their own use.
 func ownAnnotations(obj client.Object) map[string]string {
 	annotations := maps.Clone(obj.GetAnnotations())
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return toolAnnotation.MatchString(key) })
@@ -207,7 +207,7 @@ func ownAnnotations(obj client.Object) map[string]string {
 
 func keys(m map[string]string) string { return strings.Join(slices.Sorted(maps.Keys(m)), ", ") }
 
-// unless is nil if the value is the usual one.
+// unless returns the value, or nil if it equals the default.
 func unless[T any](value *T, usual T) *T {
 	if value == nil || equality.Semantic.DeepEqual(*value, usual) {
 		return nil
@@ -215,7 +215,7 @@ func unless[T any](value *T, usual T) *T {
 	return value
 }
 
-// reset clears a field that has the usual value.
+// reset clears a field that has the default value.
 func reset[T comparable](field *T, usual T) {
 	if *field == usual {
 		*field = *new(T)

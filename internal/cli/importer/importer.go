@@ -1,9 +1,9 @@
 // Package importer turns Deployments, with the objects that belong to them, into
 // MyApps that behave the same, and marks the originals for adoption.
 //
-// It works by subtraction: whatever a MyApp field can say is moved out of the
+// It works by subtraction: whatever a MyApp field can express is moved out of the
 // pod template, and the rest becomes podTemplate. So a field that this code has
-// never heard of is kept. Another object joins the app only if the app can say all of it.
+// never heard of is kept. Another object joins the app only if the app can express all of it.
 package importer
 
 import (
@@ -107,7 +107,7 @@ type inventory struct {
 	byAccount map[name]int       // how many workloads use a service account
 	budgets   map[string][]*item // by namespace
 	monitors  []*item
-	live      map[name]*item // what the cluster has beside the input, if it was asked
+	live      map[name]*item // the cluster's objects, if they were read
 	notes     []string       // on what could not be read there
 }
 

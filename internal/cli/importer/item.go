@@ -77,7 +77,7 @@ func (inv *inventory) index(it *item) {
 		inv.budgets[it.namespace] = append(inv.budgets[it.namespace], it)
 	}
 	if metav1.GetControllerOf(it) != nil && (it.GetKind() == "ReplicaSet" || it.GetKind() == "Pod" || it.GetKind() == "Job") {
-		return // Its owner stands for it.
+		return // Its controller is indexed instead.
 	}
 	for _, pod := range [][]string{{"spec"}, {"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"}} {
 		if account := cmp.Or(it.text(append(pod, "serviceAccountName")...), it.text(append(pod, "serviceAccount")...)); account != "" {
@@ -97,7 +97,7 @@ func (inv *inventory) index(it *item) {
 	}
 }
 
-// near returns the workloads and Services that have all of these labels, and maybe others.
+// near returns candidates from the label index: all workloads and Services that have these labels, and maybe more.
 func (inv *inventory) near(namespace string, all map[string]string) []*item {
 	if len(all) == 0 {
 		return slices.DeleteFunc(slices.Clone(inv.items), func(it *item) bool { return it.namespace != namespace })

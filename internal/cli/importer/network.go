@@ -67,7 +67,7 @@ func isPlain(s corev1.ServiceSpec) bool {
 	return isEmpty(s)
 }
 
-// portsOf returns a Service's ports as an app's, unless one leads to a sidecar or cannot be said.
+// portsOf returns a Service's ports as an app's, unless one leads to a sidecar or an app cannot express it.
 func (c *conversion) portsOf(service *corev1.Service) (ports []v1.Port, ok bool) {
 	for _, sp := range service.Spec.Ports {
 		p := v1.Port{Name: sp.Name, Port: cmp.Or(sp.TargetPort.IntVal, sp.Port), NodePort: sp.NodePort, Protocol: sp.Protocol, AppProtocol: ptr.Deref(sp.AppProtocol, "")}

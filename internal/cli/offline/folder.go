@@ -16,7 +16,7 @@ import (
 )
 
 // mark is the first line of a file that we wrote. It holds the file's name, so
-// that a copy is someone else's. This is a stored format.
+// that a copy under another name does not count as ours. This is a stored format.
 func mark(name string) string {
 	return "# " + name + " is written by settle render, which overwrites or removes it."
 }

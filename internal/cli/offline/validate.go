@@ -60,7 +60,7 @@ func Admit(o manifest.Object, into runtime.Object) error {
 		if path, rest, ok := strings.Cut(strings.TrimPrefix(err.Detail, `"`), `" `); ok && rest == "must not validate the schema (not)" {
 			err.Field, err.Detail = path, "it must be a quantity, such as 500m or 1Gi"
 		}
-		// No values: one may be a whole spec, with secrets in its env.
+		// The message omits the value, which may be a whole spec with secrets in its env.
 		message := strings.TrimPrefix(err.Field+": ", "<nil>: ") + err.Type.String()
 		if err.Detail != "" {
 			message = strings.TrimPrefix(err.Field+": ", "<nil>: ") + strings.TrimPrefix(err.Detail, err.Field+" in body ")

@@ -22,7 +22,7 @@ import (
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
-// children returns what the app, which may be gone, controls or has controlled, in the order in which to apply it.
+// children returns the objects that the app controls or used to control, in the order in which to apply them. app is nil if it is gone.
 func (r Release) children(ctx context.Context, app *v1.MyApp) ([]*unstructured.Unstructured, error) {
 	var recorded []string
 	if app != nil && app.DeletionTimestamp != nil {
@@ -68,8 +68,8 @@ func listOf(children []*unstructured.Unstructured) string {
 
 func isMigration(child *unstructured.Unstructured) bool { return child.GetKind() == "Job" }
 
-// free removes every trace of the app from the newest version of a child, in one write.
-func (r Release) free(ctx context.Context, child *unstructured.Unstructured, options ...client.PatchOption) error {
+// releaseChild removes every trace of the app from the newest version of a child, in one write.
+func (r Release) releaseChild(ctx context.Context, child *unstructured.Unstructured, options ...client.PatchOption) error {
 	return client.IgnoreNotFound(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		live := child.DeepCopy()
 		if err := r.Client.Get(ctx, client.ObjectKeyFromObject(child), live); err != nil || live.GetUID() != child.GetUID() {

@@ -75,7 +75,7 @@ func (r Release) stopOperator(ctx context.Context) (*v1.MyApp, error) {
 	case app == nil && len(children) == 0:
 		return nil, fmt.Errorf("there is no MyApp %s in namespace %s, and no object that one left behind", r.App.Name, r.App.Namespace)
 	case app == nil:
-		return nil, r.rehearse(ctx, children)
+		return nil, r.dryRun(ctx, children)
 	case app.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(app, finalizer):
 		return app, nil
 	case app.DeletionTimestamp != nil:
@@ -84,7 +84,7 @@ func (r Release) stopOperator(ctx context.Context) (*v1.MyApp, error) {
 	if why := unfinished(app, children); why != "" {
 		return nil, &Unfinished{App: r.App, Why: why}
 	}
-	if err := r.rehearse(ctx, children); err != nil {
+	if err := r.dryRun(ctx, children); err != nil {
 		return nil, err
 	}
 	orphan := client.PropagationPolicy(metav1.DeletePropagationOrphan)
@@ -102,10 +102,10 @@ func (r Release) stopOperator(ctx context.Context) (*v1.MyApp, error) {
 	return app, nil
 }
 
-// rehearse finds missing rights and refusals while the operator still manages the children.
-func (r Release) rehearse(ctx context.Context, children []*unstructured.Unstructured) error {
+// dryRun tries the release of each child, to find missing rights and refusals while the operator still manages it.
+func (r Release) dryRun(ctx context.Context, children []*unstructured.Unstructured) error {
 	for _, child := range children {
-		if err := r.free(ctx, child, client.DryRunAll); err != nil {
+		if err := r.releaseChild(ctx, child, client.DryRunAll); err != nil {
 			return fmt.Errorf("%s %s cannot be released, so nothing was changed: %w", child.GetKind(), child.GetName(), err)
 		}
 	}
@@ -157,7 +157,7 @@ func (r Release) handOver(ctx context.Context, app *v1.MyApp) error {
 		return fmt.Errorf("printing the manifests: %w", err)
 	}
 	for _, child := range children {
-		if err := r.free(ctx, child); err != nil {
+		if err := r.releaseChild(ctx, child); err != nil {
 			return fmt.Errorf("releasing %s %s: %w", child.GetKind(), child.GetName(), err)
 		}
 		line := fmt.Sprintf("released %s %s", child.GetKind(), child.GetName())

@@ -24,7 +24,7 @@ func (u *Unfinished) Error() string {
 }
 
 // unfinished returns what is still under way, or "". An app that is stalled
-// or paused, with its pods at rest, can be released: that may be why the team is leaving.
+// or paused, with no rollout under way, can be released: that may be why the team is leaving.
 func unfinished(app *v1.MyApp, children []*unstructured.Unstructured) string {
 	for _, child := range children {
 		switch verdict := ready.Of(child, ready.Kind{Builtin: true}); {

@@ -24,7 +24,7 @@ type Cause struct {
 	Object
 	// NeededBy is the object that refers to a missing one, as KIND/NAME.
 	NeededBy string `json:"neededBy,omitempty"`
-	// Advice says what to do, where the cure is not to correct the object.
+	// Advice says what to do, if the fix is not an edit of the object.
 	Advice string `json:"advice,omitempty"`
 }
 
@@ -42,8 +42,8 @@ func causePath(n *Node, known map[*Node][]*Node) []*Node {
 	if path, ok := known[n]; ok {
 		return path
 	}
-	known[n] = nil // ends a cycle
-	troubled := n.State.NeedsAttention()
+	known[n] = nil // If references lead back to this node, the search stops here.
+	needsAttention := n.State.NeedsAttention()
 
 	var best []*Node
 	try := func(candidates []*Node, eligible func(*Node) bool) bool {
@@ -51,7 +51,7 @@ func causePath(n *Node, known map[*Node][]*Node) []*Node {
 			if !eligible(c) {
 				continue
 			}
-			if path := causePath(c, known); path != nil && (best == nil || gravity(path) > gravity(best)) {
+			if path := causePath(c, known); path != nil && (best == nil || severity(path) > severity(best)) {
 				best = path
 			}
 		}
@@ -60,31 +60,32 @@ func causePath(n *Node, known map[*Node][]*Node) []*Node {
 	switch {
 	case n.State == health.Terminating:
 		try(n.owns, func(c *Node) bool { return c.State == health.Terminating })
-	// What it complains of, then what it owns, then what it may be waiting for without saying so.
-	case troubled && try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() && mentions(n.Message, c) }):
-	case try(n.owns, func(c *Node) bool { return !isReplaced(n, c) && (troubled || !isHistory(n, c)) }):
-	case troubled && try(n.selects, func(*Node) bool { return true }):
+	// The cause is looked for in this order: the references that the status message names, the dependents,
+	// the selected pods, and last the other references, which the object may be waiting for.
+	case needsAttention && try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() && mentions(n.Message, c) }):
+	case try(n.owns, func(c *Node) bool { return !isReplaced(n, c) && (needsAttention || !isHistory(n, c)) }):
+	case needsAttention && try(n.selects, func(*Node) bool { return true }):
 	// Nothing in the status of an Ingress or a route says that a backend has no endpoints.
 	case (n.Kind == "Ingress" || strings.HasSuffix(n.Kind, "Route")) && try(n.refers, func(c *Node) bool { return c.Reason == noEndpoints }):
-	case troubled && n.State != health.Failed:
+	case needsAttention && n.State != health.Failed:
 		try(n.refers, func(c *Node) bool { return c.State.NeedsAttention() })
 	}
-	// An owner that has failed says more than a part that is merely not ready.
+	// A failed owner explains more than a dependent that only reports that it is not ready.
 	if best != nil && n.State == health.Failed && isVague(best[len(best)-1]) {
 		best = nil
 	}
-	if best != nil || troubled {
+	if best != nil || needsAttention {
 		known[n] = append([]*Node{n}, best...)
 	}
 	return known[n]
 }
 
-// isVague reports whether a node only counts what it lacks, as a workload does that cannot make pods.
+// isVague reports whether a node only says that pods are missing or not ready, and not why.
 func isVague(n *Node) bool {
 	return n.Reason == "PodsNotReady" || n.Reason == "RollingOut" || n.Reason == "NoPods"
 }
 
-// isHistory reports whether a child is an attempt that its healthy owner has moved on from.
+// isHistory reports whether a child is a past attempt, such as a CronJob's Job, which does not matter while its owner is healthy.
 func isHistory(owner, child *Node) bool {
 	return owner.Kind == "CronJob" || child.Kind == "Pod" && child.Stalled
 }
@@ -99,7 +100,8 @@ func isReplaced(owner, child *Node) bool {
 		child.Reason == "Evicted" && slices.ContainsFunc(owner.owns, func(c *Node) bool { return c.Kind == "Pod" && c.Reason != "Evicted" })
 }
 
-func gravity(path []*Node) int {
+// severity ranks a path by the state of its last node.
+func severity(path []*Node) int {
 	return slices.Index([]health.State{health.Terminating, health.Unknown, health.Progressing, health.Failed, health.Missing}, path[len(path)-1].State)
 }
 
@@ -107,7 +109,7 @@ func mentions(message string, n *Node) bool {
 	words := strings.FieldsFunc(message, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '.' })
 	return slices.ContainsFunc(words, func(word string) bool {
 		word = strings.TrimSuffix(word, ".")
-		return word == n.Name || word == n.Kind+"s" // the scheduler speaks of "unbound PersistentVolumeClaims"
+		return word == n.Name || word == n.Kind+"s" // The scheduler names only the kind: "unbound PersistentVolumeClaims".
 	})
 }
 
@@ -138,7 +140,7 @@ func isStuckOnOldRevision(set, pod *Node) bool {
 	return wanted != "" && has != "" && has != wanted && ordinal-first >= partition
 }
 
-// latestWarning looks at the objects on the way to the cause. Those beside it would only distract.
+// latestWarning returns the newest warning event of the objects on the path to the cause. Other events would distract.
 func (b *Builder) latestWarning(ctx context.Context, path []*Node) *Event {
 	var latest *Event
 	for _, n := range slices.Backward(path) {

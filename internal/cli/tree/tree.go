@@ -61,7 +61,7 @@ type Builder struct {
 	Partial bool
 
 	indexed   map[string]bool                // by namespace; "" is the whole cluster
-	ownedKind map[types.UID]map[listKey]bool // where an owner's dependents are
+	ownedKind map[types.UID]map[listKey]bool // the kinds and namespaces of an owner's dependents
 	owned     map[listKey]map[types.UID][]*unstructured.Unstructured
 }
 
@@ -126,18 +126,18 @@ func (b *Builder) expand(ctx context.Context, n *Node, nodes map[nodeKey]*Node) 
 	for _, u := range b.dependents(ctx, n.source.GetUID()) {
 		n.owns = append(n.owns, link(keyOf(u), "owns", func() *Node { return b.node(u) }))
 	}
-	// The workload beside a Service that is owned says more than the Service would, and may be meant to have no pods.
+	// A Service that has an owner is not followed to its pods. The owner's workload explains more, and may be scaled to zero on purpose.
 	if n.Relation != "owns" {
 		for _, u := range b.backends(ctx, n) {
 			n.selects = append(n.selects, link(keyOf(u), "selects", func() *Node { return b.node(u) }))
 		}
 	}
 	if replicas, set, _ := unstructured.NestedInt64(n.source.Object, "spec", "replicas"); set && replicas == 0 && n.Kind == "ReplicaSet" {
-		return // an earlier revision, whose references no longer matter
+		return // This is an old revision, so its references no longer matter.
 	}
 	for _, r := range reference.In(n.source, b.Client.Kinds) {
 		if r.Kind.Kind == "ServiceAccount" && r.Name == "default" || r.Kind.Kind == "ConfigMap" && r.Name == "kube-root-ca.crt" {
-			continue // every pod has these
+			continue // Every pod refers to these two.
 		}
 		target := link(nodeKey{listKey{r.Kind.GroupKind(), r.Namespace}, r.Name}, "refers", func() *Node { return b.follow(ctx, r) })
 		if target != nil && !r.Optional {
@@ -159,7 +159,7 @@ func (b *Builder) node(u *unstructured.Unstructured) *Node {
 	return &Node{Object: Object{u.GetAPIVersion(), u.GetKind(), u.GetNamespace(), u.GetName(), b.Judge.Assess(u)}, source: u}
 }
 
-// follow returns nil for a target that may be absent and is, or that the user may not read.
+// follow reads the target of a reference. It returns nil if the target is optional and missing, or cannot be read.
 func (b *Builder) follow(ctx context.Context, r reference.Reference) *Node {
 	u, err := b.Client.Get(ctx, r.Kind, r.Namespace, r.Name)
 	switch {
@@ -175,7 +175,7 @@ func (b *Builder) follow(ctx context.Context, r reference.Reference) *Node {
 	return &Node{Object: Object{r.Kind.GroupVersion().String(), r.Kind.Kind, r.Namespace, r.Name, missing}}
 }
 
-// index reads the metadata of a namespace, since only a dependent knows its owner.
+// index lists the metadata of all objects in a namespace, because an owner reference is stored only on the dependent.
 func (b *Builder) index(ctx context.Context, namespace string) {
 	if b.indexed == nil {
 		b.indexed, b.ownedKind = map[string]bool{}, map[types.UID]map[listKey]bool{}

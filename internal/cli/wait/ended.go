@@ -15,8 +15,8 @@ import (
 	"github.com/settle-k8s/settle/internal/health"
 )
 
-// endings remembers how work ended whose object has been removed since. A Job with a short
-// time to live can complete and go between two looks, so this is fed by the watch itself.
+// endings remembers the outcome of Jobs and pods that have been deleted. A Job with a short
+// ttlSecondsAfterFinished can complete and be deleted between two polls, so the watch's delete events fill it.
 type endings struct{ byObject sync.Map }
 
 type endingKey struct {
@@ -47,8 +47,8 @@ func (w *Waiter) recallEnding(ctx context.Context, r *row, ended *endings) {
 	last, known := stored.(health.Verdict)
 	switch {
 	case known:
-	case w.Applied && r.uid == "" && r.Kind.GroupKind().String() == "Job.batch" && time.Since(r.askedAt) > time.Second:
-		r.askedAt = time.Now()
+	case w.Applied && r.uid == "" && r.Kind.GroupKind().String() == "Job.batch" && time.Since(r.eventsReadAt) > time.Second:
+		r.eventsReadAt = time.Now()
 		if last, known = w.endingByEvents(ctx, r.Target); !known {
 			return
 		}
@@ -62,7 +62,7 @@ func (w *Waiter) recallEnding(ctx context.Context, r *row, ended *endings) {
 	}
 }
 
-// endingByEvents is for a Job that went before the watch began. Its controller's last event says how it ended.
+// endingByEvents is for a Job that was deleted before the watch began. Its controller's last event says how it ended.
 func (w *Waiter) endingByEvents(ctx context.Context, job Target) (health.Verdict, bool) {
 	selector := fields.Set{"involvedObject.kind": "Job", "involvedObject.name": job.Name}
 	events, err := w.Client.Typed.CoreV1().Events(job.Namespace).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
@@ -72,7 +72,7 @@ func (w *Waiter) endingByEvents(ctx context.Context, job Target) (health.Verdict
 	newest := slices.MaxFunc(events.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
 	for _, e := range events.Items {
 		switch {
-		case e.InvolvedObject.UID != newest.InvolvedObject.UID: // an earlier Job of this name
+		case e.InvolvedObject.UID != newest.InvolvedObject.UID: // The event is about an earlier Job of this name.
 		case e.Reason == "Completed":
 			return health.Verdict{State: health.Ready, Reason: e.Reason, Message: e.Message}, true
 		case e.Reason == "BackoffLimitExceeded" || e.Reason == "DeadlineExceeded" || e.Reason == "PodFailurePolicy":

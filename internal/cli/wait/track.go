@@ -21,10 +21,10 @@ type row struct {
 	done         bool
 	stalledSince time.Time
 
-	seen       *unstructured.Unstructured
-	uid        types.UID
-	generation int64
-	askedAt    time.Time // when its events were last read
+	seen         *unstructured.Unstructured
+	uid          types.UID
+	generation   int64
+	eventsReadAt time.Time // when its events were last read
 }
 
 func (r row) same(other row) bool { return r.scope() == other.scope() && r.Name == other.Name }
@@ -37,8 +37,8 @@ type scope struct {
 
 func (t Target) scope() scope { return scope{t.Kind.GroupVersionKind, t.Namespace} }
 
-// track watches the targets, and passes them to look ten times a second until that returns true.
-func (w *Waiter) track(ctx context.Context, targets []Target, look func(rows []row, synced bool) (stop bool)) error {
+// track watches the targets, and passes them to poll ten times a second until that returns true.
+func (w *Waiter) track(ctx context.Context, targets []Target, poll func(rows []row, synced bool) (stop bool)) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 
@@ -55,7 +55,7 @@ func (w *Waiter) track(ctx context.Context, targets []Target, look func(rows []r
 			name = t.Name
 		}
 		informers[s] = w.Client.Informer(t.Kind, t.Namespace, name)
-		// Anything else, such as a restart of the API server, is worth waiting out.
+		// Only a lack of rights ends the wait. After other errors, such as a restart of the API server, the informer retries.
 		if err := informers[s].SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
 			if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
 				fail(fmt.Errorf("watching %s: %w", t.Kind.Resource, err))
@@ -88,7 +88,7 @@ func (w *Waiter) track(ctx context.Context, targets []Target, look func(rows []r
 				w.recallEnding(ctx, r, &ended)
 			}
 		}
-		if look(rows, synced) {
+		if poll(rows, synced) {
 			return nil
 		}
 		select {

@@ -63,7 +63,7 @@ func (v *view) draw(rows []row, columns, height int) {
 	left := pending(rows)
 	shown := slices.Clone(rows)
 	if room := max(height-3, 1); len(shown) > room {
-		// What is not done comes first, and then what has a story to tell.
+		// Targets that are not done come first, and then those with a generation, which have a controller.
 		rank := func(r row) int {
 			switch {
 			case !r.done:
@@ -81,7 +81,7 @@ func (v *view) draw(rows []row, columns, height int) {
 	if v.drawn > 0 {
 		fmt.Fprintf(&frame, "\x1b[%dF\x1b[J", v.drawn)
 	}
-	frame.WriteString("\x1b[?7l") // no wrapping: wide characters would add lines
+	frame.WriteString("\x1b[?7l") // Wrapping is turned off, because wide characters would add lines.
 	for _, r := range shown {
 		frame.WriteString(v.line(r, columns) + "\n")
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
-// stallLimit is how long a generation may be stalled before waiting is given up. A controller needs a
-// moment to notice that what it stalled on was applied just after its object.
+// stallLimit is how long a generation may be stalled before waiting is given up. An object may stall
+// on a dependency that is applied just after it, and its controller needs a moment to notice.
 const stallLimit = 5 * time.Second
 
 // Target is an object to wait for. It need not exist yet.
@@ -46,7 +46,7 @@ type Waiter struct {
 	Judge  health.Judge
 	// Progress shows the targets: a live table on a terminal, and otherwise a line for each change.
 	Progress io.Writer
-	// Report is told the root causes.
+	// Report is where the root causes are written.
 	Report io.Writer
 	// Deletion waits for the targets to be gone.
 	Deletion bool
@@ -56,7 +56,7 @@ type Waiter struct {
 	Applied bool
 }
 
-// Failure means that the targets were watched and did not get there.
+// Failure means that the targets were watched and did not become ready, or were not deleted.
 type Failure struct{ message string }
 
 func (f *Failure) Error() string { return f.message }
@@ -67,20 +67,20 @@ func (w *Waiter) Until(ctx context.Context, targets []Target, timeout time.Durat
 	view := newView(w.Progress, targets)
 	deadline := time.Now().Add(timeout)
 	var failure error
-	var blamed []row
+	var toExplain []row
 	err := w.track(ctx, targets, func(rows []row, synced bool) (stop bool) {
 		view.show(rows)
-		blamed = pending(rows)
-		stalled := slices.DeleteFunc(slices.Clone(blamed), func(r row) bool {
+		toExplain = pending(rows)
+		stalled := slices.DeleteFunc(slices.Clone(toExplain), func(r row) bool {
 			return r.stalledSince.IsZero() || time.Since(r.stalledSince) < stallLimit
 		})
 		switch {
-		case len(blamed) == 0:
+		case len(toExplain) == 0:
 		case len(stalled) > 0:
 			failure = &Failure{fmt.Sprintf("%s is stalled; %s", view.name(stalled[0].Target), w.tally(rows))}
-			blamed = append(stalled, slices.DeleteFunc(blamed, func(r row) bool { return slices.ContainsFunc(stalled, r.same) })...)
+			toExplain = append(stalled, slices.DeleteFunc(toExplain, func(r row) bool { return slices.ContainsFunc(stalled, r.same) })...)
 		case !synced && time.Since(deadline) > 30*time.Second:
-			failure, blamed = errors.New("the cluster does not answer"), nil
+			failure, toExplain = errors.New("the cluster does not answer"), nil
 		case synced && time.Now().After(deadline):
 			failure = &Failure{fmt.Sprintf("timed out after %s; %s", timeout, w.tally(rows))}
 		default:
@@ -91,7 +91,7 @@ func (w *Waiter) Until(ctx context.Context, targets []Target, timeout time.Durat
 	if err != nil {
 		return err
 	}
-	w.explain(ctx, view, blamed)
+	w.explain(ctx, view, toExplain)
 	return failure
 }
 
@@ -99,13 +99,13 @@ func (w *Waiter) Until(ctx context.Context, targets []Target, timeout time.Durat
 // ready, and explains those that have not when nothing has changed for a while.
 func (w *Waiter) Follow(ctx context.Context, targets []Target, ready func()) error {
 	view := newView(w.Progress, targets)
-	changed, told := time.Now(), false
+	changed, reported := time.Now(), false
 	return w.track(ctx, targets, func(rows []row, synced bool) bool {
 		if view.show(rows) {
-			changed, told = time.Now(), false
+			changed, reported = time.Now(), false
 		}
-		if left := pending(rows); synced && !told && (len(left) == 0 || time.Since(changed) > stallLimit) {
-			told = true
+		if left := pending(rows); synced && !reported && (len(left) == 0 || time.Since(changed) > stallLimit) {
+			reported = true
 			view.detach()
 			if w.explain(ctx, view, left); len(left) == 0 {
 				ready()
