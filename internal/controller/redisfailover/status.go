@@ -1,6 +1,5 @@
 package redisfailover
 
-
 import (
 	"cmp"
 	"context"
