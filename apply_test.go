@@ -157,8 +157,8 @@ func TestGuarantee5NoFightWithAMutatingWebhook(t *testing.T) {
 	equal(t, "applies", 1, ctl.Settle().Count("apply", ""))
 }
 
+// It is not parallel. A fight is 100 repairs in 30 seconds, which an API server that is busy with other tests may not reach.
 func TestGuarantee5AFightWithAnotherControllerIsBrokenOff(t *testing.T) {
-	t.Parallel()
 	env := cluster.Namespace(t)
 	run(env, mirror)
 	w, child := widget("w", "ours"), &corev1.ConfigMap{}
