@@ -18,7 +18,8 @@ const maxEarlier = 4
 
 // earlierReleases returns the releases before next whose pods or routes may still serve, oldest first.
 func (r *run) earlierReleases(ctx context.Context, next *rendered) ([]*rendered, error) {
-	if r.stored == encodeRecord(next, nil) && !r.replacesPods(next) {
+	rollsOut := r.replacesPods(next)
+	if !rollsOut && r.stored == encodeRecord(next, nil) {
 		return nil, nil
 	}
 	releases := slices.Clone(r.recorded().Earlier)
@@ -26,7 +27,6 @@ func (r *run) earlierReleases(ctx context.Context, next *rendered) ([]*rendered,
 	if err != nil {
 		return nil, err
 	}
-	rollsOut := r.replacesPods(next)
 	if previous != nil {
 		// If next has the same pods, the previous release matters only in place of an older one that was just like it.
 		previous.Replaced = !rollsOut && (hasOnlyNewPods(r.live) || slices.ContainsFunc(releases, func(e release) bool { return !e.Replaced }))

@@ -62,7 +62,7 @@ func (c *Children) wideService(earlier []Earlier, pods []corev1.Pod) *corev1.Ser
 		return wide
 	}
 	wide = wide.DeepCopy()
-	if stable := value(Stable(earlier)).Service; stable != nil {
+	if stable := value(stableChildren(earlier)).Service; stable != nil {
 		wide.Annotations = stable.Annotations
 		wide.Spec.Type = typesByReach[max(slices.Index(typesByReach, wide.Spec.Type), slices.Index(typesByReach, stable.Spec.Type))]
 	}

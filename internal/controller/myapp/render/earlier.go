@@ -19,8 +19,8 @@ type Earlier struct {
 	Replaced bool
 }
 
-// Stable returns the children of the oldest release that has not been replaced, or nil.
-func Stable(earlier []Earlier) *Children {
+// stableChildren returns the children of the oldest release that has not been replaced, or nil.
+func stableChildren(earlier []Earlier) *Children {
 	if i := slices.IndexFunc(earlier, func(e Earlier) bool { return !e.Replaced && e.Children != nil }); i >= 0 {
 		return earlier[i].Children
 	}
@@ -35,7 +35,7 @@ func Stable(earlier []Earlier) *Children {
 // do not need it to become ready. pods are all of the app's that have not ended.
 func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
 	out := *c
-	if stable := Stable(earlier); stable != nil {
+	if stable := stableChildren(earlier); stable != nil {
 		out.Routes, out.Monitor, out.CronJobs = stable.Routes, stable.Monitor, stable.CronJobs
 		if c.Budget == nil || stable.Budget == nil {
 			out.Budget = stable.Budget
@@ -48,7 +48,7 @@ func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
 		out.Policy = c.widePolicy(stable.Policy, earlier)
 	}
 	for _, e := range slices.Backward(earlier) {
-		if e.Children != nil && (!e.Replaced || out.Account == nil && RunsAs(pods, e.Account)) {
+		if e.Children != nil && (!e.Replaced || out.Account == nil && runsAs(pods, e.Account)) {
 			out.Account = MergeAccounts(e.Account, out.Account)
 		}
 	}
@@ -56,8 +56,8 @@ func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
 	return &out
 }
 
-// RunsAs reports whether any of the pods uses the account, which may be nil. Deleting an account revokes its tokens.
-func RunsAs(pods []corev1.Pod, account *corev1.ServiceAccount) bool {
+// runsAs reports whether any of the pods uses the account, which may be nil. Deleting an account revokes its tokens.
+func runsAs(pods []corev1.Pod, account *corev1.ServiceAccount) bool {
 	return account != nil && slices.ContainsFunc(pods, func(p corev1.Pod) bool { return p.Spec.ServiceAccountName == account.Name })
 }
 
