@@ -15,6 +15,7 @@ import (
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/cli/yamltext"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
 // isRecord reports an annotation that Settle writes for its own use.
@@ -59,10 +60,7 @@ func hideRecords(before, after *unstructured.Unstructured, isChild bool) {
 		if obj == nil {
 			continue
 		}
-		delete(obj.Object, "status")
-		for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
-			unstructured.RemoveNestedField(obj.Object, "metadata", field)
-		}
+		ssa.DropServerFields(obj)
 		dropAnnotations(obj, func(key string) bool { return hidden[key] })
 		if isChild {
 			obj.SetOwnerReferences(nil)

@@ -156,12 +156,12 @@ func (c *appComparison) operatorApply(ctx context.Context, want, live *unstructu
 	}
 	// decide returns nil if a plain apply will do. Otherwise the plan takes fields over first, and has tried the result.
 	decide := func(refusal error) (*unstructured.Unstructured, error) {
-		server := &dryRunner{ctx: ctx, client: c.client}
+		server := &ssa.DryRunner{Context: ctx, Client: c.client, Manager: render.Controller, AnyVersion: true}
 		plan, err := ssa.Decide(child, refusal, server)
 		if err == nil && plan.Action == ssa.Refuse {
 			err = plan.Refusal
 		}
-		return server.accepted, err
+		return server.Accepted, err
 	}
 	if after, err := decide(nil); after != nil || err != nil {
 		return after, err
@@ -174,24 +174,4 @@ func (c *appComparison) operatorApply(ctx context.Context, want, live *unstructu
 		return after, err
 	}
 	return nil, refusal
-}
-
-// dryRunner makes the dry runs that [ssa.Decide] asks for. It keeps the result of the last update that passed.
-type dryRunner struct {
-	ctx      context.Context
-	client   client.Writer
-	accepted *unstructured.Unstructured
-}
-
-func (t *dryRunner) Create(obj *unstructured.Unstructured) error {
-	return t.client.Create(t.ctx, obj.DeepCopy(), client.DryRunAll, client.FieldOwner(render.Controller))
-}
-
-func (t *dryRunner) Update(before, after *unstructured.Unstructured) error {
-	after = after.DeepCopy()
-	err := t.client.Patch(t.ctx, after, client.MergeFrom(before), client.DryRunAll, client.FieldOwner(render.Controller))
-	if err == nil {
-		t.accepted = after
-	}
-	return err
 }

@@ -141,10 +141,7 @@ func (s *Set) complete(d *desired) error {
 		dropZeros(reflect.ValueOf(d.marks.Object), d.Object)
 		d.SetGroupVersionKind(d.key.Kind.GVK)
 	}
-	delete(d.Object, "status")
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
-		unstructured.RemoveNestedField(d.Object, "metadata", field)
-	}
+	ssa.DropServerFields(&d.Unstructured)
 	d.SetNamespace(d.key.Namespace)
 	d.SetLabels(with(d.GetLabels(), ssa.ControllerLabel, s.Controller.Name))
 	annotations := without(d.GetAnnotations(), ssa.HashAnnotation, ssa.NamespaceAnnotation)

@@ -67,7 +67,7 @@ func (s *Set) plan(ctx context.Context, d *desired, uid types.UID, refusal error
 	plan, err := ssa.Decide(ssa.Child{
 		Want: &d.Unstructured, Live: fields, Schema: s.Watcher.Schema(ctx, k, refusal != nil), Resource: k.Resource().Resource,
 		Manager: s.Controller.Name, Program: s.Program, Parent: s.view.Parent.GetUID(), Recreate: d.marks.Recreate && !ssa.IsCopy(live),
-	}, refusal, dryRun{ctx, s.Client, s.Controller.Name})
+	}, refusal, &ssa.DryRunner{Context: ctx, Client: s.Client, Manager: s.Controller.Name})
 	return plan, live, s.explainApply(d.key, err)
 }
 
@@ -113,23 +113,6 @@ func (s *Set) storeManagedFields(ctx context.Context, key watch.Key, version str
 		return "", fmt.Errorf("taking over its fields: %w", err)
 	}
 	return reply.GetResourceVersion(), nil
-}
-
-// dryRun is the API server as [ssa.Decide] asks it.
-type dryRun struct {
-	ctx     context.Context
-	client  client.Writer
-	manager string
-}
-
-func (r dryRun) Create(obj *unstructured.Unstructured) error {
-	return r.client.Create(r.ctx, obj.DeepCopy(), client.DryRunAll, client.FieldOwner(r.manager))
-}
-
-// Update sends a patch, since controllers have that right and may lack the right to update.
-func (r dryRun) Update(before, after *unstructured.Unstructured) error {
-	patch := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
-	return r.client.Patch(r.ctx, after.DeepCopy(), patch, client.DryRunAll, client.FieldOwner(r.manager))
 }
 
 // explainApply turns the failure of an apply into a stall if the API server objects to the content.

@@ -54,10 +54,7 @@ func (c Child) replace(immutable []string, refusal error, server DryRun) (Plan, 
 // tryCreate returns the server's objection to obj as a new object in the live one's place.
 func (c Child) tryCreate(obj *unstructured.Unstructured, server DryRun) error {
 	obj = obj.DeepCopy()
-	delete(obj.Object, "status")
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
-		unstructured.RemoveNestedField(obj.Object, "metadata", field)
-	}
+	DropServerFields(obj)
 	if obj.GroupVersionKind().GroupKind() == (schema.GroupKind{Kind: "Service"}) {
 		dropAllocations(obj.Object, c.Live.Object)
 	}
