@@ -173,7 +173,7 @@ func (c *appComparison) prepare() (*render.App, error) {
 	if c.running == nil && a.Spec.Existing != nil {
 		return a, nil
 	}
-	if _, refused := a.JudgeBypasses(class, c.runningUses()); refused != nil {
+	if refused := a.NewBypass(class, a.Bypasses(class, a.Uses()), c.runningUses()); refused != nil {
 		return nil, stall{c.app.Locate(refused)}
 	}
 	return a, nil
@@ -181,7 +181,7 @@ func (c *appComparison) prepare() (*render.App, error) {
 
 // settingsOf returns the settings that the app ends up with. A paused class rolls nothing out, so its apps keep their current settings.
 func (c *appComparison) settingsOf(class *v1.AppClass) v1.Settings {
-	isNewToClass := c.app.Spec.ClassName != "" && c.app.Status.ClassRevision[:max(0, strings.LastIndex(c.app.Status.ClassRevision, "-"))] != class.Name
+	isNewToClass := c.app.Spec.ClassName != "" && myapp.ClassOfRevision(c.app.Status.ClassRevision) != class.Name
 	if !isPaused(class) || c.running == nil || isNewToClass {
 		return class.Spec.Settings
 	}

@@ -5,7 +5,6 @@ package offline
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -107,7 +106,7 @@ func (in *Input) addContext(o manifest.Object, namespace string) error {
 	return nil
 }
 
-// Add makes a budget, a claim or a class known, unless one of its name already is.
+// Add makes a budget or a claim known. Of two claims with one name, the first counts.
 func (in *Input) Add(namespace string, obj runtime.Object) {
 	if in.budgets == nil {
 		in.budgets, in.claims = map[string][]policyv1.PodDisruptionBudget{}, map[[2]string]*corev1.PersistentVolumeClaim{}
@@ -118,12 +117,6 @@ func (in *Input) Add(namespace string, obj runtime.Object) {
 	case *corev1.PersistentVolumeClaim:
 		id := [2]string{namespace, obj.Name}
 		in.claims[id] = cmp.Or(in.claims[id], obj)
-	case *v1.AppClass:
-		if i := slices.IndexFunc(in.Classes, func(c v1.AppClass) bool { return c.Name == obj.Name }); i >= 0 {
-			in.Classes[i].CreationTimestamp = obj.CreationTimestamp // The oldest default counts.
-		} else {
-			in.Classes = append(in.Classes, *obj)
-		}
 	}
 }
 
@@ -153,7 +146,7 @@ func (in *Input) Surroundings(a *render.App) (s render.Surroundings, unknownClai
 			s.SharedClaims = append(s.SharedClaims, name)
 		}
 	}
-	s.HasBudget = slices.ContainsFunc(in.budgets[a.Namespace], func(b policyv1.PodDisruptionBudget) bool { return myapp.IsOtherBudget(a, &b) })
+	s.HasBudget = myapp.HasOtherBudget(a, in.budgets[a.Namespace])
 	return s, unknownClaims
 }
 

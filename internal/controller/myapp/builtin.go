@@ -52,7 +52,7 @@ func (b *builtinWave) Reconcile(ctx context.Context, _ reconcile.Request) (recon
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	apps, err := b.appsWithoutClass(ctx)
+	apps, _, err := b.appsIn(ctx, "")
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -82,21 +82,4 @@ func (b *builtinWave) Reconcile(ctx context.Context, _ reconcile.Request) (recon
 	}
 	// The apps that have moved look like any other app without a class, so their changes start no pass.
 	return reconcile.Result{RequeueAfter: time.Second}, nil
-}
-
-// appsWithoutClass returns the state of the apps that name no class, or nil if there is a default one.
-func (b *builtinWave) appsWithoutClass(ctx context.Context) (apps []appState, err error) {
-	if class, err := ClassOf(ctx, b.client, ""); class != nil || err != nil {
-		return nil, err
-	}
-	var all v1.MyAppList
-	if err := b.client.List(ctx, &all, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing apps: %w", err)
-	}
-	for i := range all.Items {
-		if app := &all.Items[i]; app.DeletionTimestamp == nil && app.Spec.ClassName == "" {
-			apps = append(apps, stateOf(app))
-		}
-	}
-	return apps, nil
 }

@@ -11,8 +11,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -34,7 +34,7 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 	if err != nil {
 		return err
 	}
-	apps, pins, err := c.appsIn(ctx, class)
+	apps, pins, err := c.appsIn(ctx, class.Name)
 	if err != nil {
 		return err
 	}
@@ -43,11 +43,7 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 		wave = append(wave, waveOf(revision)...)
 	}
 	target, data := revisionOf(class)
-	var limit *intstr.IntOrString
-	if class.Spec.Rollout != nil {
-		limit = class.Spec.Rollout.MaxConcurrent
-	}
-	p := plan(apps, wave, target, limit)
+	p := plan(apps, wave, target, ptr.Deref(class.Spec.Rollout, v1.ClassRollout{}).MaxConcurrent)
 
 	pins.Insert(class.Status.StableRevision)
 	var children []runtime.ApplyConfiguration
@@ -79,10 +75,11 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 	return nil
 }
 
-// appsIn returns the state of the class's apps, and the pins of all apps.
-func (c *controller) appsIn(ctx context.Context, class *v1.AppClass) ([]appState, sets.Set[string], error) {
+// appsIn returns the state of a class's apps, and the pins of all apps. The name "" stands for the built-in
+// values, which no app has while there is a default class. It then returns no pins either.
+func (c *controller) appsIn(ctx context.Context, className string) ([]appState, sets.Set[string], error) {
 	fallback, err := ClassOf(ctx, c.client, "")
-	if err != nil {
+	if err != nil || className == "" && fallback != nil {
 		return nil, nil, err
 	}
 	var all v1.MyAppList
@@ -94,7 +91,7 @@ func (c *controller) appsIn(ctx context.Context, class *v1.AppClass) ([]appState
 	for i := range all.Items {
 		app := &all.Items[i]
 		pins.Insert(app.Status.ClassRevision)
-		if name := app.Spec.ClassName; app.DeletionTimestamp == nil && (name == class.Name || name == "" && fallback != nil && fallback.Name == class.Name) {
+		if name := app.Spec.ClassName; app.DeletionTimestamp == nil && (name == className || name == "" && fallback != nil && fallback.Name == className) {
 			apps = append(apps, stateOf(app))
 		}
 	}

@@ -1,6 +1,7 @@
 package myapp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,20 +25,13 @@ const (
 	maxListed = 5
 )
 
-// risk is something that does no harm to the running pods, but will later.
-type risk struct{ reason, message string }
-
 func (r *run) risk(reason, format string, args ...any) {
-	r.risks = append(r.risks, risk{reason, fmt.Sprintf(format, args...)})
+	r.riskReason, r.risks = cmp.Or(r.riskReason, reason), append(r.risks, fmt.Sprintf(format, args...))
 }
 
 func (r *run) reportRisks() {
-	var messages []string
-	for _, risk := range r.risks {
-		messages = append(messages, risk.message)
-	}
-	if len(messages) > 0 {
-		r.pass.SetCondition(conditionAtRisk, metav1.ConditionTrue, r.risks[0].reason, listed(messages, "; "))
+	if len(r.risks) > 0 {
+		r.pass.SetCondition(conditionAtRisk, metav1.ConditionTrue, r.riskReason, listed(r.risks, "; "))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,9 +38,13 @@ type run struct {
 	// stored is the encoded record, and recorded decodes it.
 	stored   string
 	recorded func() record
+	// otherBudgets lists them once for all releases.
+	otherBudgets func() ([]policyv1.PodDisruptionBudget, error)
 	// readyWith is the class revision with which this generation was ready before the pass, if it was.
 	readyWith string
-	risks     []risk
+	// risks do no harm to the running pods, but will later. riskReason is that of the first.
+	risks      []string
+	riskReason string
 }
 
 func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.MyApp) (err error) {
@@ -55,6 +60,7 @@ func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.M
 		return err
 	}
 	r.recorded = sync.OnceValue(func() record { return decodeRecord(r.stored, app) })
+	r.otherBudgets = sync.OnceValues(func() ([]policyv1.PodDisruptionBudget, error) { return c.listOtherBudgets(ctx, app.Namespace) })
 	defer r.reportRisks()
 
 	next, obstacle := r.prepare(ctx)

@@ -36,7 +36,7 @@ func (r *run) earlierReleases(ctx context.Context, next *rendered) ([]*rendered,
 	var earlier []*rendered
 	for _, e := range releases {
 		e.Replaced = e.Replaced || nothingServed || !rollsOut && hasTakenOver(r.live)
-		v, err := r.renderAgain(ctx, e)
+		v, err := r.renderAgain(e)
 		if err != nil {
 			return nil, err
 		}
@@ -85,14 +85,14 @@ func hasTakenOver(d *appsv1.Deployment) bool {
 // stillNeeded leaves out the releases that have no effect on the children, such as one that differs from next only in its image.
 // The release that pinned names stays in any case.
 func stillNeeded(next *rendered, earlier []*rendered, pinned *rendered, pods []corev1.Pod) []*rendered {
-	all := serving(next, earlier, pods)
+	all := next.children.Serving(forRendering(earlier), pods)
 	for i := len(earlier) - 1; i >= 0; i-- {
 		e, rest := earlier[i], slices.Delete(slices.Clone(earlier), i, i+1)
 		// The Service may suit its pods by chance, and the next release must then know their ports.
 		known := e.Replaced || e.children != nil && slices.ContainsFunc(append(slices.Clone(rest), next), func(other *rendered) bool {
 			return !other.Replaced && equality.Semantic.DeepEqual(other.backends(), e.backends())
 		})
-		if e != pinned && known && equality.Semantic.DeepEqual(serving(next, rest, pods), all) {
+		if e != pinned && known && equality.Semantic.DeepEqual(next.children.Serving(forRendering(rest), pods), all) {
 			earlier = rest
 		}
 	}
@@ -102,13 +102,12 @@ func stillNeeded(next *rendered, earlier []*rendered, pinned *rendered, pods []c
 	return earlier
 }
 
-// serving returns next's children, with what the pods of the earlier releases need.
-func serving(next *rendered, earlier []*rendered, pods []corev1.Pod) *render.Children {
-	var list []render.Earlier
+// forRendering describes the earlier releases to package render.
+func forRendering(earlier []*rendered) (list []render.Earlier) {
 	for _, e := range earlier {
 		list = append(list, render.Earlier{Children: e.children, Backends: e.backends(), Replaced: e.Replaced})
 	}
-	return next.children.Serving(list, pods)
+	return list
 }
 
 // podsAtWork returns all of the app's pods that may still run. One that is past the end of

@@ -49,7 +49,7 @@ func (r *run) heldRelease(ctx context.Context) (*rendered, error) {
 	if current == nil {
 		return nil, nil
 	}
-	held, err := r.renderAgain(ctx, *current)
+	held, err := r.renderAgain(*current)
 	if held == nil || err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (r *run) heldRelease(ctx context.Context) (*rendered, error) {
 	spec.Replicas, spec.Autoscale = want.Replicas, want.Autoscale
 	scaled := *current
 	scaled.Spec = &spec
-	v, err := r.renderAgain(ctx, scaled)
+	v, err := r.renderAgain(scaled)
 	// Nothing is pruned during a hold, so an autoscaler that the spec has dropped would fight over the count.
 	if v == nil || err != nil || v.stamp() != held.stamp() ||
 		(want.Autoscale == nil) != (current.Spec.Autoscale == nil) || (v.children.Autoscaler == nil) != (held.children.Autoscaler == nil) {

@@ -41,7 +41,7 @@ func (r *run) migration(ctx context.Context, next *rendered) (*migration, error)
 		return m, nil
 	}
 	var done []string
-	for _, image := range m.imagesThatRan(ctx) {
+	for _, image := range m.imagesThatRan() {
 		done = append(done, imageKey(r.app, image))
 	}
 	for _, job := range jobs {
@@ -61,13 +61,13 @@ func (r *run) migration(ctx context.Context, next *rendered) (*migration, error)
 
 // imagesThatRan returns the images that the operator has let through. The Deployment's own is
 // no proof, since "kubectl set image" changes that. It counts only if nothing else is known, as in an adoption.
-func (m *migration) imagesThatRan(ctx context.Context) []string {
+func (m *migration) imagesThatRan() []string {
 	images := slices.DeleteFunc([]string{m.app.Status.Image, m.app.Status.MigratedImage}, func(image string) bool { return image == "" })
-	if m.stored == encodeRecord(m.next, nil) {
+	if m.stored == m.next.record {
 		return append(images, m.next.app.Image())
 	}
 	if current := m.recorded().Current; current != nil {
-		if v, _ := m.renderAgain(ctx, *current); v != nil { // The error concerns only its budget.
+		if v, _ := m.renderAgain(*current); v != nil { // The error concerns only its budget.
 			return append(images, v.app.Image())
 		}
 	}

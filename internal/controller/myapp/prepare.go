@@ -24,6 +24,8 @@ type rendered struct {
 	claims []*corev1.PersistentVolumeClaim
 	// tolerated says that the release gets round a rule, and is allowed to because it already ran.
 	tolerated bool
+	// record is the encoded record of this release alone, which a pass needs several times.
+	record string
 }
 
 func (v *rendered) stamp() string { return v.children.Deployment.Annotations[renderer.Annotation] }
@@ -64,15 +66,16 @@ func (r *run) prepare(ctx context.Context) (*rendered, error) {
 		return nil, err
 	}
 	next.ConfigChanges = next.config.changes
-	if err := r.renderChildren(ctx, next, StampOf(r.app, r.live)); err != nil {
+	if err := r.renderChildren(next, StampOf(r.app, r.live)); err != nil {
 		return nil, err
 	}
 	next.Renderer = renderer.Parse(next.stamp()).Version
+	next.record = encodeRecord(next, nil)
 	return next, nil
 }
 
 // renderAgain renders a release from the record. The result is nil if the spec is no longer valid.
-func (r *run) renderAgain(ctx context.Context, from release) (*rendered, error) {
+func (r *run) renderAgain(from release) (*rendered, error) {
 	v := &rendered{release: from}
 	if from.Spec == nil {
 		return v, nil
@@ -82,11 +85,12 @@ func (r *run) renderAgain(ctx context.Context, from release) (*rendered, error) 
 	if v.app, _ = render.New(&app, from.Settings); v.app == nil {
 		return nil, nil
 	}
-	return v, r.renderChildren(ctx, v, &renderer.Stamp{Version: from.Renderer})
+	return v, r.renderChildren(v, &renderer.Stamp{Version: from.Renderer})
 }
 
-func (r *run) renderChildren(ctx context.Context, v *rendered, stamp *renderer.Stamp) error {
-	hasBudget, err := r.hasOtherBudget(ctx, v.app)
+func (r *run) renderChildren(v *rendered, stamp *renderer.Stamp) error {
+	budgets, err := r.otherBudgets()
+	hasBudget := HasOtherBudget(v.app, budgets)
 	v.children = v.app.Children(render.Surroundings{SharedClaims: v.SharedClaims, HasBudget: hasBudget, ConfigChanges: v.ConfigChanges, Stamp: stamp})
 	return err
 }

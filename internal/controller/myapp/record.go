@@ -51,6 +51,9 @@ type release struct {
 
 // encodeRecord returns the value of the annotation. If that would be too long, it leaves out the specs of the earlier releases, and then the current one.
 func encodeRecord(current *rendered, earlier []*rendered) string {
+	if len(earlier) == 0 && current.record != "" {
+		return current.record
+	}
 	r := record{Current: &current.release}
 	for _, e := range earlier {
 		r.Earlier = append(r.Earlier, e.release)

@@ -48,8 +48,8 @@ func revisionOf(class *v1.AppClass) (string, []byte) {
 	return fmt.Sprintf("%s-%x", class.Name, sum[:5]), data
 }
 
-// classOfRevision is "" for the built-in revision.
-func classOfRevision(revision string) string {
+// ClassOfRevision is "" for the built-in revision.
+func ClassOfRevision(revision string) string {
 	return revision[:max(0, strings.LastIndex(revision, "-"))]
 }
 
@@ -73,14 +73,14 @@ func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
 	case class == nil && restored:
 		// Falling back on the built-in values would restart the pods twice.
 		return nil, v1.Settings{}, settle.Waiting(reasonClassNotFound, "waiting for a default AppClass, since the pods were made with %s: restore that, or remove the annotation %s from the Deployment",
-			classOfRevision(pin), revisionAnnotation)
+			ClassOfRevision(pin), revisionAnnotation)
 	case class == nil:
 		settings, err := r.leaveClass(ctx, pin)
 		return nil, settings, err
 	}
 
 	target, _ := revisionOf(class)
-	if pin == "" || app.Spec.ClassName != "" && classOfRevision(pin) != class.Name {
+	if pin == "" || app.Spec.ClassName != "" && ClassOfRevision(pin) != class.Name {
 		// The app is new to the class. If a change of the class has been stopped, it gets the last settings that worked.
 		if pin = target; meta.IsStatusConditionTrue(class.Status.Conditions, "Stalled") && class.Status.Revision == target && class.Status.StableRevision != "" {
 			pin = class.Status.StableRevision
@@ -107,7 +107,7 @@ func (r *run) leaveClass(ctx context.Context, pin string) (v1.Settings, error) {
 				return settings, err
 			}
 			if found && !equality.Semantic.DeepEqual(settings, v1.Settings{}) {
-				r.risk("DefaultClassRemoved", "there is no default AppClass any more; the app keeps the settings of %s until a wave moves it to the built-in values", classOfRevision(pin))
+				r.risk("DefaultClassRemoved", "there is no default AppClass any more; the app keeps the settings of %s until a wave moves it to the built-in values", ClassOfRevision(pin))
 				return settings, nil
 			}
 		}

@@ -18,15 +18,15 @@ func (r *run) checkRules(ctx context.Context, a *render.App, class *v1.AppClass)
 	if err := a.Check(class); err != nil && !passesAfterItsWave(a.MyApp, class) {
 		return false, settle.Stalled(reasonRuleBroken, "%w", err)
 	}
-	if len(a.Bypasses(class, a.Uses())) == 0 {
+	bypasses := a.Bypasses(class, a.Uses())
+	if len(bypasses) == 0 {
 		return false, nil
 	}
 	running, err := r.runningUses(ctx)
 	if err != nil {
 		return false, err
 	}
-	bypasses, refused := a.JudgeBypasses(class, running)
-	if refused != nil {
+	if refused := a.NewBypass(class, bypasses, running); refused != nil {
 		return false, settle.Stalled(reasonRuleBroken, "%w", refused)
 	}
 	for _, bypass := range bypasses {
@@ -48,7 +48,7 @@ func passesAfterItsWave(app *v1.MyApp, class *v1.AppClass) bool {
 // runningUses returns what the running release uses, or nil if nothing runs.
 func (r *run) runningUses(ctx context.Context) (*render.Uses, error) {
 	if current := r.recorded().Current; current != nil {
-		v, err := r.renderAgain(ctx, *current)
+		v, err := r.renderAgain(*current)
 		if v == nil {
 			return nil, err
 		}

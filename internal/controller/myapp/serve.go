@@ -65,10 +65,11 @@ func (r *run) plan(ctx context.Context, v *rendered) (*served, error) {
 			return nil, err
 		}
 	}
-	s := &served{rendered: v, applied: serving(v, earlier, pods)}
+	list := forRendering(earlier)
+	s := &served{rendered: v, applied: v.children.Serving(list, pods)}
 
 	stable := v
-	if i := slices.IndexFunc(earlier, func(e *rendered) bool { return !e.Replaced && e.children != nil }); i >= 0 {
+	if i := render.Stable(list); i >= 0 {
 		stable = earlier[i]
 	}
 	s.url = stable.app.URL()

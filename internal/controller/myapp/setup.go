@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -58,13 +59,8 @@ func Owned() []client.Object {
 // Filtered returns the kinds for [settle.CacheOptions]. Budgets are not among
 // them: an app must know of other people's.
 func Filtered() []client.Object {
-	kinds := []client.Object{&corev1.Pod{}, &appsv1.ControllerRevision{}}
-	for _, kind := range Owned() {
-		if _, budget := kind.(*policyv1.PodDisruptionBudget); !budget {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
+	isBudget := func(kind client.Object) bool { _, ok := kind.(*policyv1.PodDisruptionBudget); return ok }
+	return append([]client.Object{&corev1.Pod{}, &appsv1.ControllerRevision{}}, slices.DeleteFunc(Owned(), isBudget)...)
 }
 
 // CacheByObject confines the cache of revisions to the operator's namespace.

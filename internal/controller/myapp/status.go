@@ -41,6 +41,7 @@ func (r *run) judgeRollout(ctx context.Context, v *served, missing error) (cause
 	switch {
 	case s.ObservedGeneration < d.Generation: // Its conditions and pods are about an earlier spec.
 		return missing, nil
+	// Pass.Ready also needs the Deployment's conditions, so it would never record the image of one that is paused.
 	case s.Replicas == want && s.UpdatedReplicas == want && s.AvailableReplicas == want:
 		r.app.Status.Image = v.app.Image()
 		return nil, nil

@@ -41,19 +41,21 @@ func exclusiveClaim(v *rendered) string {
 	return ""
 }
 
-// hasOtherBudget reports whether someone else's budget covers the pods. A second one would make every eviction fail.
-func (c *controller) hasOtherBudget(ctx context.Context, a *render.App) (bool, error) {
+// listOtherBudgets returns the budgets in a namespace that no app made. They belong to the cache, and must not be changed.
+func (c *controller) listOtherBudgets(ctx context.Context, namespace string) ([]policyv1.PodDisruptionBudget, error) {
 	var budgets policyv1.PodDisruptionBudgetList
-	if err := c.client.List(ctx, &budgets, client.InNamespace(a.Namespace), client.MatchingFields{foreignBudgets: "true"}, client.UnsafeDisableDeepCopy); err != nil {
-		return false, fmt.Errorf("listing disruption budgets: %w", err)
+	if err := c.client.List(ctx, &budgets, client.InNamespace(namespace), client.MatchingFields{foreignBudgets: "true"}, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing disruption budgets: %w", err)
 	}
-	return slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return IsOtherBudget(a, &b) }), nil
+	return budgets.Items, nil
 }
 
-// IsOtherBudget reports a budget that covers the app's pods and that the app may not make its own.
-func IsOtherBudget(a *render.App, b *policyv1.PodDisruptionBudget) bool {
-	own := b.Name == a.Name && b.Annotations[settle.OwnerAnnotation] == Consent(a.Name, "PodDisruptionBudget", b.Name)
-	return !own && a.SelectedBy(b.Spec.Selector)
+// HasOtherBudget reports whether a budget that the app may not make its own covers its pods. A second one would make every eviction fail.
+func HasOtherBudget(a *render.App, budgets []policyv1.PodDisruptionBudget) bool {
+	return slices.ContainsFunc(budgets, func(b policyv1.PodDisruptionBudget) bool {
+		own := b.Name == a.Name && b.Annotations[settle.OwnerAnnotation] == Consent(a.Name, "PodDisruptionBudget", b.Name)
+		return !own && a.SelectedBy(b.Spec.Selector)
+	})
 }
 
 func indexBudget(obj client.Object) []string {

@@ -2,6 +2,7 @@ package redisfailover
 
 import (
 	"context"
+	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -38,7 +39,7 @@ func foreignSet(set *appsv1.StatefulSet) bool {
 }
 
 // applyChildren applies all but the Secret, each workload from the version of the renderer that restarts none of its pods needlessly.
-func (c *controller) applyChildren(ctx context.Context, pass *settle.Pass, g *render.Group, live children, replicas int32, passwords render.Passwords) error {
+func applyChildren(ctx context.Context, pass *settle.Pass, g *render.Group, live children, replicas int32, passwords render.Passwords) error {
 	stored := renderer.Stored(g, render.Redis, live.set)
 	if live.set == nil && g.Claim() != nil && g.RedisConfig.AppendsOnly() {
 		// An object that is made again from a copy has the stamp of its former self, whose pods may start empty over a snapshot.
@@ -60,5 +61,12 @@ func (c *controller) applyChildren(ctx context.Context, pass *settle.Pass, g *re
 	if err := pass.Apply(ctx, wanted...); err != nil {
 		return err
 	}
-	return renderer.Save(ctx, c.client, g.RedisFailover, workloads)
+	if err := pass.PatchMetadata(ctx, func(_, annotations map[string]string) {
+		for name, workload := range workloads {
+			annotations[renderer.Annotation+"-"+name] = workload.GetAnnotations()[renderer.Annotation]
+		}
+	}); err != nil {
+		return fmt.Errorf("recording the renderer's version on %s: %w", g.Name, err)
+	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -48,12 +48,7 @@ func (c *controller) updateClaims(ctx context.Context, pass *settle.Pass, g *ren
 			return err
 		}
 		claim := have.DeepCopy()
-		for key, value := range want.Labels {
-			metav1.SetMetaDataLabel(&claim.ObjectMeta, key, value)
-		}
-		for key, value := range want.Annotations {
-			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, key, value)
-		}
+		claim.Labels, claim.Annotations = labels.Merge(have.Labels, want.Labels), labels.Merge(have.Annotations, want.Annotations)
 		switch requested := have.Spec.Resources.Requests.Storage(); {
 		case size.Cmp(*requested) < 0:
 			pass.Report(settle.Stalled("ClaimTooLarge", "PersistentVolumeClaim %s has %s and cannot shrink: request that much in spec.redis.storage", have.Name, requested))

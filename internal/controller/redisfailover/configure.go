@@ -131,7 +131,7 @@ func (s *session) writeLimits() resp.WriteLimits {
 // sentinelPassword returns what the Sentinels are to log in with: the password's alias, if every Redis can take that too.
 func (s *session) sentinelPassword() (password string, isAlias bool) {
 	if s.passwords.Current == "" || s.state.Bootstrap != "" ||
-		slices.ContainsFunc(s.state.Nodes, func(n plan.Node) bool { return n.Redis != nil && !s.servers[n.Name].redis.HasACLs() }) {
+		slices.ContainsFunc(s.state.Nodes, func(n plan.Node) bool { return n.Redis != nil && !s.servers[n.Name].redis.HasACLs }) {
 		return s.passwords.Current, false
 	}
 	return s.group.Alias(s.passwords.Current), true

@@ -58,7 +58,7 @@ func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, rf *v1.Re
 		return err
 	}
 
-	if err := c.applyChildren(ctx, pass, g, live, result.replicas, passwords); err != nil {
+	if err := applyChildren(ctx, pass, g, live, result.replicas, passwords); err != nil {
 		return err
 	}
 	pass.Report(c.updateClaims(ctx, pass, g, result.replicas))

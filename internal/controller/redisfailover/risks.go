@@ -32,7 +32,7 @@ func (s *session) risks() (risks []risk) {
 			sentinels = append(sentinels, server.sentinel)
 		}
 	}
-	if slices.ContainsFunc(redis, func(r *resp.Redis) bool { return !r.CanPause() }) {
+	if slices.ContainsFunc(redis, func(r *resp.Redis) bool { return !r.CanPause }) {
 		risks = append(risks, risk{"OldRedis", "Redis before 6.2 cannot pause writes, so if the operator stops during a planned failover, " +
 			"writes can be refused until it is back, and those of scripts can be lost: use a later spec.redis.image"})
 	}
@@ -40,7 +40,7 @@ func (s *session) risks() (risks []risk) {
 	if len(sentinels) == 0 || len(redis) == 0 {
 		return risks
 	}
-	if password != "" && slices.ContainsFunc(sentinels, func(s *resp.Sentinel) bool { return !s.HidesPassword() }) {
+	if password != "" && slices.ContainsFunc(sentinels, func(s *resp.Sentinel) bool { return !s.HidesPassword }) {
 		risks = append(risks, risk{"OldSentinel", "Sentinel before 6.2.8 writes its password for Redis to its log: use a later spec.sentinel.image"})
 	}
 	if strings.ContainsFunc(password, func(r rune) bool { return r == '"' || r == '\'' || r == ' ' || unicode.IsControl(r) }) {

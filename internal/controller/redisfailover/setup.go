@@ -38,12 +38,14 @@ func Setup(mgr manager.Manager, opts settle.Options) error {
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(render.Controller),
 		listener: &listener{}, configured: &configured{},
 	}
+	// A claim gets only the labels of the StatefulSet's selector, so it lacks the controller's.
+	groupOfPod, groupOfClaim := groupOf(settle.ControllerLabel, render.Controller), groupOf(render.PartOfLabel, render.PartOf)
 	for name, key := range map[string]func(*corev1.Pod) string{
 		podsByGroup: func(pod *corev1.Pod) string { return pod.Labels[render.NameLabel] },
 		podsByIP:    func(pod *corev1.Pod) string { return pod.Status.PodIP },
 	} {
 		if err := mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, name, func(obj client.Object) []string {
-			if groupOf(context.Background(), obj) == nil {
+			if groupOfPod(context.Background(), obj) == nil {
 				return nil
 			}
 			return []string{key(obj.(*corev1.Pod))}
@@ -59,26 +61,20 @@ func Setup(mgr manager.Manager, opts settle.Options) error {
 	opts.Name = render.Controller
 	return settle.For(mgr, &v1.RedisFailover{}).WithOptions(opts).Conditions(conditionAvailable, conditionAtRisk).Finalize("", c.finalize).
 		Owns(&corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{}, &appsv1.StatefulSet{}, &appsv1.Deployment{}, &policyv1.PodDisruptionBudget{}).
-		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(groupOf), forget).
-		Watches(&appsv1.ReplicaSet{}, handler.EnqueueRequestsFromMapFunc(groupOf), predicate.GenerationChangedPredicate{}).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(groupOfPod), forget).
+		Watches(&appsv1.ReplicaSet{}, handler.EnqueueRequestsFromMapFunc(groupOfPod), predicate.GenerationChangedPredicate{}).
 		Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(groupOfClaim)).
 		WatchesRawSource(c.listener).
 		Run(c.reconcile)
 }
 
-func groupOf(_ context.Context, obj client.Object) []reconcile.Request {
-	labels := obj.GetLabels()
-	if labels[settle.ControllerLabel] != render.Controller || labels[render.NameLabel] == "" {
-		return nil
+// groupOf maps an object that has this label to the RedisFailover that its name label names.
+func groupOf(key, value string) handler.MapFunc {
+	return func(_ context.Context, obj client.Object) []reconcile.Request {
+		labels := obj.GetLabels()
+		if labels[key] != value || labels[render.NameLabel] == "" {
+			return nil
+		}
+		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: labels[render.NameLabel]}}}
 	}
-	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: labels[render.NameLabel]}}}
-}
-
-// groupOfClaim goes by the labels of the StatefulSet's selector, which are all that a claim gets from it.
-func groupOfClaim(_ context.Context, obj client.Object) []reconcile.Request {
-	labels := obj.GetLabels()
-	if labels[render.PartOfLabel] != render.PartOf || labels[render.NameLabel] == "" {
-		return nil
-	}
-	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: labels[render.NameLabel]}}}
 }

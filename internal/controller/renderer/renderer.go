@@ -2,14 +2,14 @@
 //
 // Each fix to a kind's pod templates makes a new [Version] of that kind's renderer, and comes with a
 // function that undoes it. A workload carries a [Stamp], which names the version that made its template.
-// [Choose] keeps that version for as long as it gives the same template. When the spec changes the
+// [History.Apply] keeps that version for as long as it gives the same template. When the spec changes the
 // template, the pods are replaced anyway, and the workload moves to the newest version.
 //
 // The parent keeps a copy of each stamp, for a restore that brings it back before its workloads.
 package renderer
 
 import (
-	"context"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -19,7 +19,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -36,13 +35,23 @@ type History[In any] []func(In, *corev1.PodTemplateSpec)
 // Newest is the version that has every fix.
 func (h History[In]) Newest() Version { return Version(len(h)) }
 
-// At returns a copy of the newest version's template, as an older version gives it.
-func (h History[In]) At(v Version, in In, newest *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
-	template := newest.DeepCopy()
-	for _, undo := range slices.Backward(h[min(v, h.Newest()):]) {
-		undo(in, template)
+// Apply turns the newest version's template into the one that a workload with the stored stamp, which may be nil,
+// is to have now. It returns that template's stamp.
+//
+// A workload of the first release has no digest. Its live template cannot stand in for one, since admission webhooks may
+// have changed that. So it counts as unchanged: a wrong guess then delays a fix, and restarts nothing.
+func (h History[In]) Apply(stored *Stamp, in In, template *corev1.PodTemplateSpec) Stamp {
+	if stored != nil && stored.Version < h.Newest() {
+		older := template.DeepCopy()
+		for _, undo := range slices.Backward(h[stored.Version:]) {
+			undo(in, older)
+		}
+		if digest := Digest(older); stored.digest == "" || stored.digest == digest {
+			*template = *older
+			return Stamp{stored.Version, digest}
+		}
 	}
-	return template
+	return Stamp{h.Newest(), Digest(template)}
 }
 
 // Stamp says which version rendered a workload's template, and what it gave.
@@ -51,9 +60,6 @@ type Stamp struct {
 	// digest is empty if the template is not known.
 	digest string
 }
-
-// NewStamp returns the stamp of a template that this version rendered.
-func NewStamp(v Version, template *corev1.PodTemplateSpec) Stamp { return Stamp{v, Digest(template)} }
 
 // String is the value of the annotation, such as "2/9f86d081884c7d65".
 func (s Stamp) String() string { return fmt.Sprintf("%d/%s", s.Version, s.digest) }
@@ -78,52 +84,7 @@ func Stored[W any, P interface {
 	if workload == nil {
 		return copied
 	}
-	if own := Parse(workload.GetAnnotations()[Annotation]); own != nil {
-		return own
-	}
-	if copied != nil {
-		return copied
-	}
-	return &Stamp{}
-}
-
-// Choose returns the version that a workload with this stamp is to have now. render gives its template from the present spec.
-//
-// A workload of the first release has no digest. Its live template cannot stand in for one, since admission webhooks may
-// have changed that. So it counts as unchanged: a wrong guess then delays a fix, and restarts nothing.
-func Choose(stored *Stamp, newest Version, render func(Version) *corev1.PodTemplateSpec) Version {
-	if stored != nil && stored.Version < newest && (stored.digest == "" || stored.digest == Digest(render(stored.Version))) {
-		return stored.Version
-	}
-	return newest
-}
-
-// Save copies the stamps of the workloads, by name, to their parent. Call it once they are applied.
-func Save(ctx context.Context, c client.Writer, parent client.Object, workloads map[string]client.Object) error {
-	var patch struct {
-		Metadata struct {
-			// With the UID, the patch fails on a newer parent of this name.
-			UID         types.UID         `json:"uid"`
-			Annotations map[string]string `json:"annotations"`
-		} `json:"metadata"`
-	}
-	patch.Metadata.UID, patch.Metadata.Annotations = parent.GetUID(), map[string]string{}
-	for name, workload := range workloads {
-		if key, stamp := Annotation+"-"+name, workload.GetAnnotations()[Annotation]; parent.GetAnnotations()[key] != stamp {
-			patch.Metadata.Annotations[key] = stamp
-		}
-	}
-	if len(patch.Metadata.Annotations) == 0 {
-		return nil
-	}
-	data, err := json.Marshal(patch)
-	if err == nil {
-		err = c.Patch(ctx, parent.DeepCopyObject().(client.Object), client.RawPatch(types.MergePatchType, data))
-	}
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("recording the renderer's version on %s: %w", parent.GetName(), err)
-	}
-	return nil
+	return cmp.Or(Parse(workload.GetAnnotations()[Annotation]), copied, &Stamp{})
 }
 
 // Digest is a hash of a template. It leaves out null and empty fields, since a later version of k8s.io/api may write other ones.

@@ -18,27 +18,32 @@ func TestMain(m *testing.M) {
 }
 
 // operator is a release whose renderer has made this many fixes, each of which adds a label.
-func operator(fixes int, image string) (Version, func(Version) *corev1.PodTemplateSpec) {
+func operator(fixes int, image string) (Version, func(stored *Stamp) (*corev1.PodTemplateSpec, Stamp)) {
 	var history History[string]
 	newest := &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"image": image}}}
 	for _, fix := range []string{"a", "b", "c", "d"}[:fixes] {
 		newest.Labels[fix] = "fixed"
 		history = append(history, func(_ string, t *corev1.PodTemplateSpec) { delete(t.Labels, fix) })
 	}
-	return history.Newest(), func(v Version) *corev1.PodTemplateSpec { return history.At(v, image, newest) }
+	return history.Newest(), func(stored *Stamp) (*corev1.PodTemplateSpec, Stamp) {
+		template := newest.DeepCopy()
+		return template, history.Apply(stored, image, template)
+	}
 }
 
 func TestOnlyAnEditChangesTheTemplateAndThenItGetsEveryFix(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		fixes, image := 0, "1"
-		_, first := operator(fixes, image)
-		parent, workload := &corev1.ConfigMap{}, &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Template: *first(0)}}
+		_, render := operator(fixes, image)
+		first, _ := render(nil)
+		parent, workload := &corev1.ConfigMap{}, &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Template: *first}}
 		running := workload.Spec.Template.Labels
 		reconcile := func(edited bool) {
-			newest, render := operator(fixes, image)
-			v := Choose(Stored(parent, "app", workload), newest, render)
-			stamp, labels := NewStamp(v, render(v)).String(), render(v).Labels
-			if edited && !maps.Equal(labels, render(newest).Labels) || !edited && !maps.Equal(labels, running) {
+			_, render := operator(fixes, image)
+			newest, _ := render(nil)
+			template, chosen := render(Stored(parent, "app", workload))
+			stamp, labels := chosen.String(), template.Labels
+			if edited && !maps.Equal(labels, newest.Labels) || !edited && !maps.Equal(labels, running) {
 				t.Fatalf("the pods had %v and get %v", running, labels)
 			}
 			running, parent.Annotations = labels, map[string]string{Annotation + "-app": stamp}
@@ -59,8 +64,8 @@ func TestOnlyAnEditChangesTheTemplateAndThenItGetsEveryFix(t *testing.T) {
 func TestANewWorkloadAndOneFromALaterReleaseGetTheNewestVersion(t *testing.T) {
 	newest, render := operator(2, "1")
 	for _, stored := range []*Stamp{Stored[appsv1.Deployment](&corev1.ConfigMap{}, "app", nil), Parse("7/abc")} {
-		if got := Choose(stored, newest, render); got != newest {
-			t.Errorf("%v gives version %d", stored, got)
+		if _, got := render(stored); got.Version != newest {
+			t.Errorf("%v gives version %d", stored, got.Version)
 		}
 	}
 }
@@ -69,7 +74,7 @@ func TestANewWorkloadAndOneFromALaterReleaseGetTheNewestVersion(t *testing.T) {
 func TestTheDigestIsAStoredFormat(t *testing.T) {
 	template := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app"}}}}
 	// This is the start of the SHA-256 of {"spec":{"containers":[{"name":"app"}]}}.
-	if got, want := NewStamp(2, template).String(), "2/d7f111b96ea33930"; got != want {
+	if got, want := (Stamp{2, Digest(template)}).String(), "2/d7f111b96ea33930"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -25,7 +25,7 @@ func Backends(service *corev1.Service, pod *corev1.PodSpec) (backends []Backend)
 		if b.PodPortName == "" {
 			b.PodPortName = value(portNumbered(pod, b.PodPort, p.Protocol)).Name
 		} else {
-			b.PodPort = value(portNamed(pod, b.PodPortName, p.Protocol)).ContainerPort
+			b.PodPort = value(findPort(pod, p.Protocol, func(c corev1.ContainerPort) bool { return c.Name == b.PodPortName })).ContainerPort
 		}
 		backends = append(backends, b)
 	}
@@ -62,7 +62,8 @@ func (c *Children) wideService(earlier []Earlier, pods []corev1.Pod) *corev1.Ser
 		return wide
 	}
 	wide = wide.DeepCopy()
-	if stable := value(stableChildren(earlier)).Service; stable != nil {
+	if i := Stable(earlier); i >= 0 && earlier[i].Service != nil {
+		stable := earlier[i].Service
 		wide.Annotations = stable.Annotations
 		wide.Spec.Type = typesByReach[max(slices.Index(typesByReach, wide.Spec.Type), slices.Index(typesByReach, stable.Spec.Type))]
 	}

@@ -63,19 +63,18 @@ func (a *App) Bypasses(class *v1.AppClass, u Uses) (found []error) {
 	return found
 }
 
-// JudgeBypasses returns the app's bypasses that run already, or else the first that is new. running is nil if nothing runs.
-func (a *App) JudgeBypasses(class *v1.AppClass, running *Uses) (tolerated []error, refused error) {
+// NewBypass returns the first of the wanted bypasses that does not run already, or nil. running is nil if nothing runs.
+func (a *App) NewBypass(class *v1.AppClass, wanted []error, running *Uses) error {
 	var old []error
 	if running != nil {
 		old = a.Bypasses(class, *running)
 	}
-	wanted := a.Bypasses(class, a.Uses())
 	for _, bypass := range wanted {
 		if !slices.ContainsFunc(old, func(o error) bool { return o.Error() == bypass.Error() }) {
-			return nil, bypass
+			return bypass
 		}
 	}
-	return wanted, nil
+	return nil
 }
 
 // Warnings returns what a tool that cannot see the running app is to say of it, besides the error of [App.Check].

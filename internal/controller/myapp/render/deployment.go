@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
+
+	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
 
 // CounterAnnotation, on the pod template, counts the changes to the ConfigMaps and Secrets that the pods use.
@@ -37,7 +39,7 @@ func (a *App) deployment(oneNode bool, s Surroundings) *appsv1.Deployment {
 		keepTogether(pod, a.Selector)
 	}
 	a.nameMetricsPort(pod)
-	stamp(d, s.Stamp, source{a, oneNode})
+	metav1.SetMetaDataAnnotation(&d.ObjectMeta, renderer.Annotation, history.Apply(s.Stamp, source{a, oneNode}, &d.Spec.Template).String())
 	return d
 }
 

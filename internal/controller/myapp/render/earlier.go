@@ -19,12 +19,9 @@ type Earlier struct {
 	Replaced bool
 }
 
-// stableChildren returns the children of the oldest release that has not been replaced, or nil.
-func stableChildren(earlier []Earlier) *Children {
-	if i := slices.IndexFunc(earlier, func(e Earlier) bool { return !e.Replaced && e.Children != nil }); i >= 0 {
-		return earlier[i].Children
-	}
-	return nil
+// Stable returns the index of the oldest release that has not been replaced and whose children are known, or -1.
+func Stable(earlier []Earlier) int {
+	return slices.IndexFunc(earlier, func(e Earlier) bool { return !e.Replaced && e.Children != nil })
 }
 
 // Serving returns the children that give the pods of earlier releases, oldest first, what they
@@ -35,7 +32,8 @@ func stableChildren(earlier []Earlier) *Children {
 // do not need it to become ready. pods are all of the app's that have not ended.
 func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
 	out := *c
-	if stable := stableChildren(earlier); stable != nil {
+	if i := Stable(earlier); i >= 0 {
+		stable := earlier[i]
 		out.Routes, out.Monitor, out.CronJobs = stable.Routes, stable.Monitor, stable.CronJobs
 		if c.Budget == nil || stable.Budget == nil {
 			out.Budget = stable.Budget

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/controller/bounds"
 )
 
@@ -22,16 +21,11 @@ const (
 // listsOfLists are the lists whose items have lists of their own to merge.
 var listsOfLists = []reflect.Type{reflect.TypeFor[[]corev1.Container](), reflect.TypeFor[[]corev1.EphemeralContainer](), reflect.TypeFor[[]corev1.Volume]()}
 
-// checkLimits refuses an app whose lists are too long.
-func checkLimits(app *v1.MyApp) error {
-	return excessError(bounds.Lists("spec", &app.Spec, bounds.MaxItems))
-}
-
 // checkPatchLimits refuses a podTemplate that would take too long to merge or to decode.
 // The CRD's schema guards the quantities in all other fields.
 func checkPatchLimits(patch map[string]any) error {
-	if err := excessError(bounds.Lists("spec.podTemplate", patch, maxPatchItems)); err != nil {
-		return err
+	if excess := bounds.Lists("spec.podTemplate", patch, maxPatchItems); excess != nil {
+		return &FieldError{excess.Field, excess.Message}
 	}
 	for f := range patchFields(patch) {
 		if f.IsHugeQuantity() {
@@ -53,11 +47,4 @@ func checkPatchLimits(patch map[string]any) error {
 
 func patchFields(patch map[string]any) iter.Seq[bounds.Field] {
 	return bounds.Fields(field.NewPath("spec", "podTemplate"), patch, reflect.TypeFor[corev1.PodTemplateSpec]())
-}
-
-func excessError(excess *bounds.Excess) error {
-	if excess == nil {
-		return nil
-	}
-	return fieldError(excess.Field, "%s", excess.Message)
 }

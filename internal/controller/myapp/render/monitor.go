@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -19,18 +18,6 @@ func PodMonitor() *unstructured.Unstructured {
 	u.SetAPIVersion("monitoring.coreos.com/v1")
 	u.SetKind("PodMonitor")
 	return u
-}
-
-type podMonitorSpec struct {
-	Selector  *metav1.LabelSelector `json:"selector"`
-	Endpoints []podMetricsEndpoint  `json:"podMetricsEndpoints"`
-}
-
-type podMetricsEndpoint struct {
-	Port string `json:"port,omitempty"`
-	// TargetPort is deprecated, but Prometheus' operator refuses its successor, portNumber, before 0.79.
-	TargetPort int32  `json:"targetPort,omitempty"`
-	Path       string `json:"path"`
 }
 
 func (a *App) metricsPath() string { return cmp.Or(a.Spec.Metrics.Path, "/metrics") }
@@ -85,17 +72,21 @@ func (a *App) monitor(pod *corev1.PodSpec) *unstructured.Unstructured {
 	if a.Spec.Metrics == nil || a.settings.PodMonitor == nil {
 		return nil
 	}
-	endpoint := podMetricsEndpoint{Port: value(a.monitoredPort(pod)).Name, Path: a.metricsPath()}
-	if endpoint.Port == "" { // An older renderer has made the pods.
-		endpoint.TargetPort, _ = a.listeningPort(a.Spec.Metrics.Port)
+	endpoint := map[string]any{"path": a.metricsPath()}
+	if name := value(a.monitoredPort(pod)).Name; name != "" {
+		endpoint["port"] = name
+	} else { // An older renderer has made the pods.
+		// targetPort is deprecated, but Prometheus' operator refuses its successor, portNumber, before 0.79.
+		number, _ := a.listeningPort(a.Spec.Metrics.Port)
+		endpoint["targetPort"] = int64(number)
 	}
-	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&podMonitorSpec{a.Selector, []podMetricsEndpoint{endpoint}})
-	utilruntime.Must(err) // A struct of strings and numbers always converts.
+	selector, err := runtime.DefaultUnstructuredConverter.ToUnstructured(a.Selector)
+	utilruntime.Must(err) // A struct of strings always converts.
 
 	u := PodMonitor()
 	u.SetName(a.Name)
 	u.SetNamespace(a.Namespace)
 	u.SetLabels(merge(a.meta(a.Name).Labels, a.settings.PodMonitor.Labels))
-	u.Object["spec"] = spec
+	u.Object["spec"] = map[string]any{"selector": selector, "podMetricsEndpoints": []any{endpoint}}
 	return u
 }

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/bounds"
 	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
 
@@ -86,8 +87,8 @@ func some[T any, P interface {
 
 // New works out an app's pod. An error is a [*FieldError].
 func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
-	if err := checkLimits(app); err != nil {
-		return nil, err
+	if excess := bounds.Lists("spec", &app.Spec, bounds.MaxItems); excess != nil {
+		return nil, &FieldError{excess.Field, excess.Message}
 	}
 	a := &App{MyApp: app, settings: settings, ports: portsOf(&app.Spec)}
 	a.Selector = SelectorOf(app)

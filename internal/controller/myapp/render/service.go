@@ -62,11 +62,6 @@ func portNumbered(pod *corev1.PodSpec, number int32, protocol corev1.Protocol) *
 	return findPort(pod, protocol, func(p corev1.ContainerPort) bool { return p.ContainerPort == number })
 }
 
-// portNamed returns the pod's port of this name, or nil.
-func portNamed(pod *corev1.PodSpec, name string, protocol corev1.Protocol) *corev1.ContainerPort {
-	return findPort(pod, protocol, func(p corev1.ContainerPort) bool { return p.Name == name })
-}
-
 func findPort(pod *corev1.PodSpec, protocol corev1.Protocol, matches func(corev1.ContainerPort) bool) *corev1.ContainerPort {
 	for _, c := range Containers(pod) {
 		for i, p := range c.Ports {

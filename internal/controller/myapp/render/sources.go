@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
@@ -72,10 +74,5 @@ func Claims(pod *corev1.PodSpec) []string {
 
 // IsShared reports whether several nodes can mount a claim at once.
 func IsShared(claim *corev1.PersistentVolumeClaim) bool {
-	for _, mode := range claim.Spec.AccessModes {
-		if mode == corev1.ReadWriteMany || mode == corev1.ReadOnlyMany {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(claim.Spec.AccessModes, corev1.ReadOnlyMany)
 }

@@ -1,9 +1,7 @@
 package render
 
 import (
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
@@ -19,14 +17,6 @@ var history = renderer.History[source]{undoZoneAffinity, undoLonePod, undoMetric
 
 // Newest is the version of the renderer that has every fix.
 func Newest() renderer.Version { return history.Newest() }
-
-// stamp turns the newest version's Deployment into the one that a Deployment with the stored stamp is to become.
-func stamp(d *appsv1.Deployment, stored *renderer.Stamp, from source) {
-	at := func(v renderer.Version) *corev1.PodTemplateSpec { return history.At(v, from, &d.Spec.Template) }
-	v := renderer.Choose(stored, history.Newest(), at)
-	d.Spec.Template = *at(v)
-	metav1.SetMetaDataAnnotation(&d.ObjectMeta, renderer.Annotation, renderer.NewStamp(v, &d.Spec.Template).String())
-}
 
 // undoZoneAffinity gives version 0, which spread the pods over zones with a second constraint.
 func undoZoneAffinity(s source, pod *corev1.PodTemplateSpec) {

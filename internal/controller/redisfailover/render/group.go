@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -113,8 +114,8 @@ func (g *Group) selector(component string) map[string]string {
 }
 
 func (g *Group) meta(name, component string) metav1.ObjectMeta {
-	own := map[string]string{settle.ControllerLabel: Controller, "redisfailovers.databases.spotahome.com/name": g.Name}
-	return metav1.ObjectMeta{Name: name, Labels: merge(g.labels, own, g.selector(component))}
+	own := labels.Merge(g.selector(component), labels.Set{settle.ControllerLabel: Controller, "redisfailovers.databases.spotahome.com/name": g.Name})
+	return metav1.ObjectMeta{Name: name, Labels: labels.Merge(g.labels, own)}
 }
 
 // bookkeeping matches the labels that tools put on the object itself. On pods, they
@@ -130,18 +131,9 @@ func inheritedLabels(rf *v1.RedisFailover) (map[string]string, error) {
 		}
 		allowed = append(allowed, pattern)
 	}
-	labels := maps.Clone(rf.Labels)
-	maps.DeleteFunc(labels, func(key, _ string) bool {
+	inherited := maps.Clone(rf.Labels)
+	maps.DeleteFunc(inherited, func(key, _ string) bool {
 		return bookkeeping.MatchString(key) || allowed != nil && !slices.ContainsFunc(allowed, func(p *regexp.Regexp) bool { return p.MatchString(key) })
 	})
-	return labels, nil
-}
-
-// merge returns a new map, in which later entries win.
-func merge(all ...map[string]string) map[string]string {
-	merged := map[string]string{}
-	for _, m := range all {
-		maps.Copy(merged, m)
-	}
-	return merged
+	return inherited, nil
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/settle-k8s/settle/api/databases/v1"
@@ -77,7 +78,7 @@ func (g *Group) pod(s v1.PodSettings, main corev1.Container, volumes ...corev1.V
 		HostNetwork:               s.HostNetwork,
 		DNSPolicy:                 s.DNSPolicy,
 	}}
-	template.Annotations = merge(s.PodAnnotations)
+	template.Annotations = labels.Merge(nil, s.PodAnnotations)
 	if s.ServiceAccountName == "" {
 		template.Spec.AutomountServiceAccountToken = new(false)
 	}

@@ -49,7 +49,8 @@ func (g *Group) StatefulSet(replicas int32, passwords Passwords, stored *rendere
 		UpdateStrategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
 	}}
 	from := source{PodSettings: g.Spec.Redis.PodSettings, component: Redis}
-	set.Spec.Template, set.Annotations = stamped(stored, from, g.redisPod(from, passwords))
+	set.Spec.Template = g.redisPod(from, passwords)
+	set.Annotations = from.stamp(stored, &set.Spec.Template)
 	if claim := g.Claim(); claim != nil {
 		set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*claim}
 		// The operator deletes the claims itself. This policy would follow the last spec that was valid, and not the newest.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // SentinelCommands are the commands that Sentinel sends in a failover, and whose names it must be told.
@@ -65,7 +66,7 @@ func (g *Group) guardRenames(running Running) error {
 
 	var errs []error
 	wanted := renamesIn(g.podConfig())
-	for _, command := range slices.Sorted(maps.Keys(merge(wanted, running.renames))) {
+	for _, command := range slices.Sorted(maps.Keys(labels.Merge(wanted, running.renames))) {
 		to, renamed := wanted[command]
 		was, wasRenamed := running.renames[command]
 		unchanged := renamed == wasRenamed && to == was

@@ -24,7 +24,8 @@ func (g *Group) Deployment(stored *renderer.Stamp) *appsv1.Deployment {
 		MinReadySeconds: 2,
 	}}
 	from := source{PodSettings: g.Spec.Sentinel.PodSettings, component: Sentinel, configCopy: g.Spec.Sentinel.ConfigCopy.ContainerSecurityContext}
-	d.Spec.Template, d.Annotations = stamped(stored, from, g.sentinelPod(from))
+	d.Spec.Template = g.sentinelPod(from)
+	d.Annotations = from.stamp(stored, &d.Spec.Template)
 	return d
 }
 

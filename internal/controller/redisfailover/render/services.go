@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -21,7 +22,7 @@ func (g *Group) redisServices() []client.Object {
 	all.Spec.ClusterIP = corev1.ClusterIPNone
 	if redis.Exporter.Enabled {
 		all.Spec.Ports = append(all.Spec.Ports, servicePort("http-metrics", redisExporterPort, "metrics"))
-		all.Annotations = merge(map[string]string{
+		all.Annotations = labels.Merge(labels.Set{
 			"prometheus.io/scrape": "true", "prometheus.io/port": strconv.Itoa(redisExporterPort), "prometheus.io/path": "/metrics",
 		}, all.Annotations)
 	}

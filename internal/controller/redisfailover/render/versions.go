@@ -12,12 +12,9 @@ import (
 
 var history = renderer.History[source]{undoDefaultUser, undoSharedVariables, undoStartScript}
 
-// stamped returns the template that a workload with the stored stamp is to have, and its annotations.
-func stamped(stored *renderer.Stamp, from source, newest corev1.PodTemplateSpec) (corev1.PodTemplateSpec, map[string]string) {
-	at := func(v renderer.Version) *corev1.PodTemplateSpec { return history.At(v, from, &newest) }
-	v := renderer.Choose(stored, history.Newest(), at)
-	template := at(v)
-	return *template, map[string]string{renderer.Annotation: renderer.NewStamp(v, template).String()}
+// stamp turns the newest version's template into the one that a workload with the stored stamp is to have, and returns the workload's annotations.
+func (s source) stamp(stored *renderer.Stamp, template *corev1.PodTemplateSpec) map[string]string {
+	return map[string]string{renderer.Annotation: history.Apply(stored, s, template).String()}
 }
 
 // undoDefaultUser gives version 0, which named no user if the spec had a securityContext with none.

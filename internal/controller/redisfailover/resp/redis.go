@@ -27,14 +27,11 @@ var (
 // Redis is a connection to a Redis server.
 type Redis struct {
 	conn
-	canPause, hasACLs bool
+	// CanPause says that the server, when it was observed, could hold back writes alone.
+	CanPause bool
+	// HasACLs says that the server, when it was observed, could take several passwords.
+	HasACLs bool
 }
-
-// CanPause reports whether the server, when it was observed, could hold back writes alone.
-func (r *Redis) CanPause() bool { return r.canPause }
-
-// HasACLs reports whether the server, when it was observed, could take several passwords.
-func (r *Redis) HasACLs() bool { return r.hasACLs }
 
 // DialRedis connects and, if the server asks for a password, tries each in turn.
 // renames maps commands, in upper case, to this server's names for them.
@@ -76,7 +73,7 @@ func (r *Redis) Observe(ctx context.Context) (state *plan.Redis, runID string, e
 	if aclErr != nil && !Refused(aclErr) {
 		return nil, "", aclErr
 	}
-	r.canPause, r.hasACLs = info.since("6.2"), aclErr == nil
+	r.CanPause, r.HasACLs = info.since("6.2"), aclErr == nil
 	host, _, _ := net.SplitHostPort(r.addr)
 	state = &plan.Redis{
 		Linked: info["master_link_status"] == "up", Priority: int(info.int("slave_priority")), Fenced: config["min-slaves-to-write"] == fence,

@@ -54,7 +54,7 @@ func TestAMasterHandsOverThroughRenamedCommands(t *testing.T) {
 		must(t, sentinel.SetRenames(ctx, renames))
 		redistest.Await(t, "a candidate", func() bool { return slices.Equal(view(t, sentinel).Candidates, []string{replica.addr}) })
 		pair{t, master, replica}.stepDown(WriteLimits{})
-		if m := observe(t, master); master.do(ctx, "SET", "key", "lost").Err() == nil || m.Priority != 0 || !master.CanPause() || !master.HasACLs() {
+		if m := observe(t, master); master.do(ctx, "SET", "key", "lost").Err() == nil || m.Priority != 0 || !master.CanPause || !master.HasACLs {
 			t.Fatalf("the master takes writes, or is %+v", m)
 		}
 		must(t, sentinel.FailOver(ctx))

@@ -19,11 +19,9 @@ const masterName = "mymaster"
 // Sentinel is a connection to a Sentinel.
 type Sentinel struct {
 	conn
-	hidesPassword bool
+	// HidesPassword says that the Sentinel, when it was observed, kept a password that it is given out of its log and its events.
+	HidesPassword bool
 }
-
-// HidesPassword reports whether the Sentinel, when it was observed, kept a password that it is given out of its log and its events.
-func (s *Sentinel) HidesPassword() bool { return s.hidesPassword }
 
 // DialSentinel connects. Sentinel takes no password.
 func DialSentinel(ctx context.Context, addr string) (*Sentinel, error) {
@@ -44,7 +42,7 @@ func (s *Sentinel) Observe(ctx context.Context) (view *plan.View, runID string, 
 	if err != nil {
 		return nil, "", err
 	}
-	s.hidesPassword = info.since("6.2.8")
+	s.HidesPassword = info.since("6.2.8")
 	view = &plan.View{Tilted: info["sentinel_tilt"] == "1"}
 	master, err := s.ask(ctx, "MASTER").Result()
 	if redis.HasErrorPrefix(err, "No such master") {
@@ -119,7 +117,7 @@ func (s *Sentinel) SetPassword(ctx context.Context, password string) error {
 // passwordCommands first disconnects the subscribers of a Sentinel that would publish the password to them.
 func (s *Sentinel) passwordCommands(password string) [][]string {
 	set := []string{"SENTINEL", "SET", masterName, "auth-pass", password}
-	if s.hidesPassword || password == "" {
+	if s.HidesPassword || password == "" {
 		return [][]string{set}
 	}
 	return [][]string{{"CLIENT", "KILL", "TYPE", "pubsub"}, set}

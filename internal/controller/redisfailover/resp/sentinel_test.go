@@ -94,8 +94,8 @@ func TestASentinelThatHasNotLoggedInIsNoticed(t *testing.T) {
 func TestNoSubscriberHearsThePassword(t *testing.T) {
 	redistest.OnEachVersion(t, func(t *testing.T, program string) {
 		s, master := newSentinel(t, program), redistest.Serve(t, program, "")
-		if s.HidesPassword() == strings.HasSuffix(program, redistest.Old) {
-			t.Errorf("HidesPassword is %t", s.HidesPassword())
+		if s.HidesPassword == strings.HasSuffix(program, redistest.Old) {
+			t.Errorf("HidesPassword is %t", s.HidesPassword)
 		}
 		for _, tell := range []func() error{
 			func() error { return s.Monitor(t.Context(), master, 1, "hunter2") },
