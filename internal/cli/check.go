@@ -114,11 +114,11 @@ func (o *checkOptions) prepare(cmd *cobra.Command) (func() (check.Report, error)
 		o.scope.Namespaces = nil
 	}
 	switch {
-	case o.watch && len(o.files.paths) > 0:
+	case o.watch && len(o.files.all()) > 0:
 		return nil, errors.New("--watch needs a cluster: leave out -f and -k")
 	case o.interval < 100*time.Millisecond:
 		return nil, errors.New("--interval must be at least 100ms")
-	case len(o.files.paths) > 0:
+	case len(o.files.all()) > 0:
 		stdin := &io.LimitedReader{R: cmd.InOrStdin(), N: math.MaxInt64} // It counts what is read.
 		cmd.SetIn(stdin)
 		objects, err := o.files.read(cmd)

@@ -56,7 +56,7 @@ func (o *diffOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if len(objects) == 0 {
-		return fmt.Errorf("no objects in %s", strings.Join(o.files.paths, ", "))
+		return fmt.Errorf("no objects in %s", strings.Join(o.files.all(), ", "))
 	}
 	c, namespace, err := o.cluster.connect(cmd.Context())
 	if err != nil {
@@ -90,7 +90,7 @@ func (o *diffOptions) print(cmd *cobra.Command, report *diff.Report) error {
 	case o.summary:
 		report.Summary().Print(out)
 	case len(report.Changes) == 0:
-		printNotes(cmd, report.Notes()) // With no difference, standard output stays empty.
+		printNotes(cmd, report.Notes()...) // With no difference, standard output stays empty.
 	default:
 		report.Print(out)
 	}

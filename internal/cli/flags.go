@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubeconfigs with an auth-provider, as kubectl reads them
 	"k8s.io/client-go/tools/clientcmd"
@@ -67,18 +66,11 @@ func (f *clusterFlags) connect(ctx context.Context) (*kube.Client, string, error
 }
 
 // fileFlags are the paths given to -f and -k.
-type fileFlags struct {
-	paths          []string // of both flags
-	kustomizations []string // those of paths that were given to -k
-}
+type fileFlags struct{ paths, kustomizations []string }
 
 func (f *fileFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayP("filename", "f", nil, "file, folder, or - for standard input; may be repeated")
-	flags.StringArrayVarP(&f.kustomizations, "kustomize", "k", nil, "folder with a kustomization; may be repeated")
-	for _, flag := range []*pflag.Flag{flags.Lookup("filename"), flags.Lookup("kustomize")} {
-		flag.Value, flag.DefValue = pathList{flag.Value, flag.Value.(pflag.SliceValue), &f.paths}, ""
-	}
+	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "file, folder, or - for standard input; may be repeated")
+	cmd.Flags().StringArrayVarP(&f.kustomizations, "kustomize", "k", nil, "folder with a kustomization; may be repeated")
 	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
 	_ = cmd.MarkFlagDirname("kustomize")
 }
@@ -86,7 +78,10 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 // require is for a command that cannot run without files.
 func (f *fileFlags) require(cmd *cobra.Command) { cmd.MarkFlagsOneRequired("filename", "kustomize") }
 
-// plain returns the paths that were given to -f.
+// all returns the paths of both flags.
+func (f *fileFlags) all() []string { return slices.Concat(f.paths, f.kustomizations) }
+
+// plain returns the paths that were given only to -f.
 func (f *fileFlags) plain() []string {
 	return slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return slices.Contains(f.kustomizations, path) })
 }
@@ -103,18 +98,6 @@ func (f *fileFlags) read(cmd *cobra.Command) ([]manifest.Object, error) {
 		return nil, err
 	}
 	return append(objects, built...), nil
-}
-
-// pathList is a repeated flag that also adds its values to a list that it shares with another.
-type pathList struct {
-	pflag.Value
-	pflag.SliceValue
-	all *[]string
-}
-
-func (l pathList) Set(path string) error {
-	*l.all = append(*l.all, path)
-	return l.Value.Set(path)
 }
 
 // rulesFlags are the user's files of rules.
@@ -155,6 +138,12 @@ func (c *choice) Set(value string) error {
 
 // objectName is an object as a user names it.
 type objectName struct{ kind, name string }
+
+// is reports whether the kind is one of these words, with or without its group.
+func (n objectName) is(kinds ...string) bool {
+	kind, _, _ := strings.Cut(strings.ToLower(n.kind), ".")
+	return slices.Contains(kinds, kind)
+}
 
 // parseObjectNames takes KIND/NAME... or KIND NAME....
 func parseObjectNames(args []string) ([]objectName, error) {

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +47,7 @@ func (o *importOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if (len(names) == 0) == (len(o.files.paths) == 0) {
+	if (len(names) == 0) == (len(o.files.all()) == 0) {
 		return errors.New("name deployments in the cluster, as deployment/NAME, or else give files with -f or -k")
 	}
 	var c *kube.Client
@@ -73,10 +71,10 @@ func (o *importOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	printNotes(cmd, result.Notes)
+	printNotes(cmd, result.Notes...)
 	if o.adopt {
 		notes, err := result.Adopt(cmd.Context(), c.Objects)
-		if printNotes(cmd, notes); err != nil {
+		if printNotes(cmd, notes...); err != nil {
 			return err
 		}
 	}
@@ -87,7 +85,7 @@ func deploymentNames(args []string) ([]string, error) {
 	objects, err := parseObjectNames(args)
 	var names []string
 	for _, object := range objects {
-		if kind, _, _ := strings.Cut(strings.ToLower(object.kind), "."); !slices.Contains([]string{"deploy", "deployment", "deployments"}, kind) {
+		if !object.is("deploy", "deployment", "deployments") {
 			return nil, fmt.Errorf("%s/%s is not a Deployment, and only those become MyApps", object.kind, object.name)
 		}
 		names = append(names, object.name)

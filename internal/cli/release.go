@@ -2,8 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -39,14 +37,14 @@ run it again.`,
 
 func (o *releaseOptions) run(cmd *cobra.Command, args []string) error {
 	names, err := parseObjectNames(args)
-	if err != nil || len(names) != 1 || !isMyApp(names[0].kind) {
+	if err != nil || len(names) != 1 || !names[0].is("myapp", "myapps") {
 		return errors.New("name one app, as myapp/NAME")
 	}
 	c, namespace, err := o.cluster.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
-	say := func(line string) { printNotes(cmd, []string{line}) }
+	say := func(line string) { printNotes(cmd, line) }
 	err = release.Release{
 		Client: c.Objects, App: client.ObjectKey{Namespace: namespace, Name: names[0].name}, Progress: say,
 		Print: func(manifests []*unstructured.Unstructured) error {
@@ -58,9 +56,4 @@ func (o *releaseOptions) run(cmd *cobra.Command, args []string) error {
 		return errNo
 	}
 	return err
-}
-
-func isMyApp(typed string) bool {
-	kind, _, _ := strings.Cut(strings.ToLower(typed), ".")
-	return slices.Contains([]string{"myapp", "myapps"}, kind)
 }

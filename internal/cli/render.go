@@ -74,18 +74,18 @@ func (o *renderOptions) run(cmd *cobra.Command, _ []string) error {
 	if n := len(input.Others) - len(input.Classes); n > 0 {
 		notes = append(notes, fmt.Sprintf("the output leaves out the %d objects that are not MyApps: apply those too", n))
 	}
-	printNotes(cmd, notes)
+	printNotes(cmd, notes...)
 	if o.outputDir == "" {
 		return printObjects(cmd, o.output.value, yamltext.Block, children)
 	}
 	removed, err := offline.WriteFolder(o.outputDir, children)
 	if err == nil {
-		printNotes(cmd, []string{fmt.Sprintf("%s has %d files; removed %d", o.outputDir, len(children), len(removed))})
+		printNotes(cmd, fmt.Sprintf("%s has %d files; removed %d", o.outputDir, len(children), len(removed)))
 	}
 	return err
 }
 
-func printNotes(cmd *cobra.Command, notes []string) {
+func printNotes(cmd *cobra.Command, notes ...string) {
 	for _, note := range notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Line(note))
 	}

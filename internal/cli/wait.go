@@ -65,7 +65,7 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	for i, t := range targets {
-		targets[i].Expect = wait.ExpectationOf(client.Declares(ctx, t.Kind))
+		targets[i].Expect = client.Expects(ctx, t.Kind)
 	}
 
 	judge.BindsLate = client.BindsLate(ctx)

@@ -18,9 +18,9 @@ type Expectation int
 
 // Each expectation includes the one before.
 const (
-	ExpectNothing Expectation = iota
-	ExpectStatus
-	ExpectReadyCondition
+	ExpectNothing        Expectation = iota
+	ExpectStatus                     // An object with no status is not ready: its controller has yet to see it.
+	ExpectReadyCondition             // `kubectl get` shows the condition Ready for the kind.
 )
 
 // Confirm is [Judge.Assess] for callers that act on readiness. Assess calls an object ready if nothing in it
@@ -51,8 +51,9 @@ func (j Judge) Confirm(u *unstructured.Unstructured, expect Expectation) Verdict
 	return v
 }
 
-// evidence says what an object lacks before it can be called ready, or "". The kinds in builtin need no
-// entry, and Kubernetes' other kinds take effect as soon as they exist.
+// evidence says what an object lacks before it can be called ready, or "". It asks for more than package ready,
+// for which an Ingress, say, is ready once it exists, since another team's work must not hold a controller back.
+// The kinds in builtin need no entry, and Kubernetes' other kinds take effect as soon as they exist.
 var evidence = map[string]func(*unstructured.Unstructured) string{
 	"Pod":                                 seenByKubelet,
 	"Node":                                needsTrue("Ready"),

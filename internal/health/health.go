@@ -30,23 +30,22 @@ const (
 	Terminating State = "terminating"
 	Unknown     State = "unknown"
 	Missing     State = "missing" // There is no such object.
+	Gone        State = "gone"    // There is no such object, and that was waited for.
 )
 
 // NeedsAttention reports whether the state is worth telling someone about.
 func (s State) NeedsAttention() bool { return s != Ready && s != Running && s != Paused }
 
-// Colour is how the state is shown.
-func (s State) Colour() terminal.Colour {
-	switch s {
-	case Ready:
-		return terminal.Green
-	case Failed, Missing:
-		return terminal.Red
-	case Paused:
-		return terminal.Faint
+// Row returns a line of a table: the label in a column of this width, the state in its colour, and any detail.
+func (s State) Row(paint func(terminal.Colour, string) string, width int, label, detail string) string {
+	colour := cmp.Or(colours[s], terminal.Yellow)
+	if detail == "" {
+		return fmt.Sprintf("%-*s  %s", width, label, paint(colour, string(s)))
 	}
-	return terminal.Yellow
+	return fmt.Sprintf("%-*s  %s  %s", width, label, paint(colour, fmt.Sprintf("%-11s", s)), detail)
 }
+
+var colours = map[State]terminal.Colour{Ready: terminal.Green, Gone: terminal.Green, Failed: terminal.Red, Missing: terminal.Red, Paused: terminal.Faint}
 
 // Verdict is an object's state and the reason for it.
 type Verdict struct {

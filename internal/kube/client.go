@@ -20,7 +20,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -41,14 +40,13 @@ type Client struct {
 	Kinds Kinds
 	// Objects reads and writes whole objects, typed or unstructured. Kinds is its RESTMapper.
 	Objects client.Client
-	Typed   kubernetes.Interface
+	Typed   *kubernetes.Clientset
 	Dynamic dynamic.Interface
 
-	config    *rest.Config
-	scheme    *runtime.Scheme
-	metadata  metadata.Interface
-	discovery *discovery.DiscoveryClient
-	declared  sync.Map // the Declared of each GroupVersionKind
+	config   *rest.Config
+	scheme   *runtime.Scheme
+	metadata metadata.Interface
+	expected sync.Map // the health.Expectation of each GroupVersionKind
 }
 
 // Connect returns a client that knows the cluster's kinds. It has Go types for the built-in kinds,
@@ -72,9 +70,6 @@ func Connect(ctx context.Context, config *rest.Config, addToScheme ...func(*runt
 	if c.metadata, err = metadata.NewForConfig(config); err != nil {
 		return nil, err
 	}
-	if c.discovery, err = discovery.NewDiscoveryClientForConfig(config); err != nil {
-		return nil, err
-	}
 	return c, c.Discover(ctx)
 }
 
@@ -94,12 +89,12 @@ func (w warningsByContext) HandleWarningHeaderWithContext(ctx context.Context, _
 
 // Discover reads the cluster's kinds again.
 func (c *Client) Discover(ctx context.Context) error {
-	kinds, err := discover(ctx, c.discovery)
+	kinds, err := discover(ctx, c.Typed.DiscoveryClient)
 	if err != nil {
 		return fmt.Errorf("cannot reach the cluster (check --kubeconfig and --context): %w", err)
 	}
 	c.Kinds = kinds
-	c.declared.Clear()
+	c.expected.Clear()
 	// A client remembers the resource of each kind that it has used, so it is replaced too.
 	c.Objects, err = client.New(c.config, client.Options{Scheme: c.scheme, Mapper: kinds, Log: logr.FromSlogHandler(slog.DiscardHandler)})
 	return err

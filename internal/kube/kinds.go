@@ -29,10 +29,11 @@ type Kind struct {
 	schema.GroupVersionKind
 	Resource   string
 	Namespaced bool
+	// HasStatus says that the kind has the status subresource.
+	HasStatus bool
 
 	categories []string
 	verbs      []string
-	hasStatus  bool
 }
 
 // Name returns the kind as kubectl prints and accepts it: pod, deployment.apps.
@@ -51,16 +52,13 @@ func (k Kind) Scope(namespace string) string {
 	return ""
 }
 
-// HasStatus reports whether the kind has the status subresource.
-func (k Kind) HasStatus() bool { return k.hasStatus }
-
 // Supports reports whether the API server has all of these verbs for the kind.
 func (k Kind) Supports(verbs ...string) bool { return sets.New(k.verbs...).HasAll(verbs...) }
 
 // metadataOnly reports whether the kind is known to have no status. Secrets are among those, so
 // their data is never fetched.
 func (k Kind) metadataOnly() bool {
-	return !k.hasStatus && scheme.Scheme.Recognizes(k.GroupVersionKind)
+	return !k.HasStatus && scheme.Scheme.Recognizes(k.GroupVersionKind)
 }
 
 // Kinds is what discovery found: groups in the server's order, and preferred versions first.
@@ -111,7 +109,7 @@ func discover(ctx context.Context, client *discovery.DiscoveryClient) (Kinds, er
 				kinds.all = append(kinds.all, Kind{
 					GroupVersionKind: schema.GroupVersionKind{Group: group.Name, Version: version.Version, Kind: r.Kind},
 					Resource:         r.Name, Namespaced: r.Namespaced, categories: r.Categories, verbs: r.Verbs,
-					hasStatus: slices.ContainsFunc(list, func(s metav1.APIResource) bool { return s.Name == r.Name+"/status" }),
+					HasStatus: slices.ContainsFunc(list, func(s metav1.APIResource) bool { return s.Name == r.Name+"/status" }),
 				})
 			}
 		}

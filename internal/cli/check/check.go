@@ -144,7 +144,7 @@ func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope
 			switch name := q.Kind.GroupVersionResource().GroupResource().String(); {
 			case err == nil:
 				// A cluster lets everyone list a few kinds, such as ClusterTrustBundles. Those alone do not count as a check.
-				if q.Kind.Namespaced || q.Kind.HasStatus() && len(scope.Namespaces) == 0 {
+				if q.Kind.Namespaced || q.Kind.HasStatus && len(scope.Namespaces) == 0 {
 					seen[q.Namespace] = true
 				}
 			case errors.Is(err, kube.ErrCutShort), apierrors.IsUnauthorized(err):

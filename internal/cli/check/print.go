@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -30,8 +29,7 @@ func Print(w io.Writer, findings []Finding) error {
 	}
 	paint := terminal.Painter(w)
 	for _, f := range findings {
-		line := fmt.Sprintf("%-*s  %s  %s", width, f.words(), paint(f.State.Colour(), fmt.Sprintf("%-11s", f.State)), f.Detail())
-		if _, err := fmt.Fprintln(w, strings.TrimRight(line, " ")); err != nil {
+		if _, err := fmt.Fprintln(w, f.State.Row(paint, width, f.words(), f.Detail())); err != nil {
 			return err
 		}
 	}

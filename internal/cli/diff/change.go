@@ -15,6 +15,7 @@ import (
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/cli/yamltext"
+	"github.com/settle-k8s/settle/internal/engine/ready"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
@@ -73,8 +74,7 @@ func hideRecords(before, after *unstructured.Unstructured, isChild bool) {
 
 // dropAnnotations edits the metadata of the object, or of the template at a path in it.
 func dropAnnotations(obj *unstructured.Unstructured, drop func(key string) bool, at ...string) {
-	value, _, _ := unstructured.NestedFieldNoCopy(obj.Object, append(at, "metadata")...)
-	metadata, _ := value.(map[string]any)
+	metadata, _ := ready.Field(obj.Object, append(at, "metadata")...).(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
 	if maps.DeleteFunc(annotations, func(key string, _ any) bool { return drop(key) }); len(annotations) == 0 {
 		delete(metadata, "annotations")
@@ -131,16 +131,12 @@ func replacesPods(live, after *unstructured.Unstructured) bool {
 }
 
 func changesTemplate(live, after *unstructured.Unstructured) bool {
-	before, _, _ := unstructured.NestedFieldNoCopy(live.Object, "spec", "template")
-	now, _, _ := unstructured.NestedFieldNoCopy(after.Object, "spec", "template")
-	return !equality.Semantic.DeepEqual(before, now)
+	return !equality.Semantic.DeepEqual(ready.Field(live.Object, "spec", "template"), ready.Field(after.Object, "spec", "template"))
 }
 
 // defersRollout reports a workload that leaves its pods alone when its template changes.
 func defersRollout(workload *unstructured.Unstructured) bool {
-	paused, _, _ := unstructured.NestedBool(workload.Object, "spec", "paused")
-	strategy, _, _ := unstructured.NestedString(workload.Object, "spec", "updateStrategy", "type")
-	return paused || strategy == "OnDelete"
+	return ready.Field(workload.Object, "spec", "paused") == true || ready.Text(workload.Object, "spec", "updateStrategy", "type") == "OnDelete"
 }
 
 // podsOf returns how many pods a workload has now.
@@ -149,6 +145,5 @@ func podsOf(workload *unstructured.Unstructured) int {
 	if workload.GetKind() == "DaemonSet" {
 		field = "currentNumberScheduled"
 	}
-	count, _, _ := unstructured.NestedInt64(workload.Object, "status", field)
-	return int(count)
+	return int(ready.Number(workload.Object, "status", field))
 }

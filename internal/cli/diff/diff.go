@@ -60,7 +60,8 @@ func Compare(ctx context.Context, c client.Client, objects []manifest.Object, o 
 	if _, err := offline.Load(objects, o.Namespace); err != nil {
 		return nil, err
 	}
-	d := &comparison{Options: o, client: c, report: newReport(), byID: map[identity]*result{}}
+	empty := Report{Changes: []Change{}, Apps: []App{}, Refusals: []string{}, Warnings: []string{}} // Its JSON has no null.
+	d := &comparison{Options: o, client: c, report: empty, byID: map[identity]*result{}}
 	for _, object := range objects {
 		if err := d.object(ctx, object); err != nil {
 			return nil, err

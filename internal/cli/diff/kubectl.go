@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -165,11 +164,10 @@ func otherTool(live *unstructured.Unstructured) string {
 	if live == nil || live.GetAnnotations()[corev1.LastAppliedConfigAnnotation] != "" {
 		return ""
 	}
-	entries := live.GetManagedFields()
-	if i := slices.IndexFunc(entries, func(e metav1.ManagedFieldsEntry) bool {
-		return e.Subresource == "" && deployTools.MatchString(e.Manager)
-	}); i >= 0 {
-		return entries[i].Manager
+	for _, e := range live.GetManagedFields() {
+		if e.Subresource == "" && deployTools.MatchString(e.Manager) {
+			return e.Manager
+		}
 	}
 	return ""
 }

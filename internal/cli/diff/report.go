@@ -71,10 +71,6 @@ type Summary struct {
 	Refusals       int `json:"refusals"`
 }
 
-func newReport() Report {
-	return Report{Changes: []Change{}, Apps: []App{}, Refusals: []string{}, Warnings: []string{}}
-}
-
 func (r *Report) refuse(err error) { r.Refusals = append(r.Refusals, err.Error()) }
 
 func (r *Report) warn(format string, args ...any) {

@@ -3,7 +3,6 @@ package diff
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle-k8s/settle/internal/engine/ready"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
@@ -70,19 +70,15 @@ func byPolicy(err error) bool {
 
 // newPrerequisite names an earlier object that may be the reason for a refusal, and that would be in place by the time of the real write.
 func (d *comparison) newPrerequisite(want *unstructured.Unstructured, refusal error) string {
-	text := func(obj *unstructured.Unstructured, path ...string) string {
-		value, _, _ := unstructured.NestedString(obj.Object, path...)
-		return value
-	}
 	gvk, namespace := want.GroupVersionKind(), want.GetNamespace()
 	if apierrors.IsForbidden(refusal) || apierrors.IsNotFound(refusal) {
 		const rbac = "rbac.authorization.k8s.io"
 		for _, needed := range []struct{ group, kind, namespace, name string }{
-			{"", "ServiceAccount", namespace, text(want, "spec", "serviceAccountName")},
-			{"scheduling.k8s.io", "PriorityClass", "", text(want, "spec", "priorityClassName")},
-			{"node.k8s.io", "RuntimeClass", "", text(want, "spec", "runtimeClassName")},
-			{rbac, "Role", namespace, text(want, "roleRef", "name")},
-			{rbac, "ClusterRole", "", text(want, "roleRef", "name")},
+			{"", "ServiceAccount", namespace, ready.Text(want.Object, "spec", "serviceAccountName")},
+			{"scheduling.k8s.io", "PriorityClass", "", ready.Text(want.Object, "spec", "priorityClassName")},
+			{"node.k8s.io", "RuntimeClass", "", ready.Text(want.Object, "spec", "runtimeClassName")},
+			{rbac, "Role", namespace, ready.Text(want.Object, "roleRef", "name")},
+			{rbac, "ClusterRole", "", ready.Text(want.Object, "roleRef", "name")},
 		} {
 			if d.creates(schema.GroupKind{Group: needed.group, Kind: needed.kind}, needed.namespace, needed.name) && strings.Contains(refusal.Error(), needed.name) {
 				return needed.kind + " " + needed.name
@@ -90,11 +86,11 @@ func (d *comparison) newPrerequisite(want *unstructured.Unstructured, refusal er
 		}
 		return ""
 	}
-	if i := slices.IndexFunc(d.results, func(r *result) bool {
-		return r.after.GetKind() == "CustomResourceDefinition" && r.changes("spec") &&
-			text(r.after, "spec", "group") == gvk.Group && text(r.after, "spec", "names", "kind") == gvk.Kind
-	}); i >= 0 {
-		return "the new form of the CRD " + d.results[i].after.GetName()
+	for _, r := range d.results {
+		if r.after.GetKind() == "CustomResourceDefinition" && r.changes("spec") &&
+			ready.Text(r.after.Object, "spec", "group") == gvk.Group && ready.Text(r.after.Object, "spec", "names", "kind") == gvk.Kind {
+			return "the new form of the CRD " + r.after.GetName()
+		}
 	}
 	return ""
 }

@@ -13,11 +13,11 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/cli/offline"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
@@ -112,6 +112,5 @@ func (inv *inventory) near(namespace string, all map[string]string) []*item {
 }
 
 func selects(selector *metav1.LabelSelector, podLabels map[string]string) bool {
-	s, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && podLabels != nil && s.Matches(labels.Set(podLabels))
+	return podLabels != nil && render.Selects(selector, podLabels)
 }

@@ -40,11 +40,9 @@ func FromRunningFiles(ctx context.Context, c client.Client, objects []manifest.O
 	}
 	for _, namespace := range namespaces {
 		for _, kind := range []schema.GroupVersionKind{deploymentKind, serviceKind, scaledObjectKind, autoscalerKind} {
-			found, note, err := listIfAllowed(ctx, c, kind, namespace)
-			if err != nil {
+			if err := inv.addLive(listIfAllowed(ctx, c, kind, namespace)); err != nil {
 				return nil, err
 			}
-			inv.addLive(found, note)
 		}
 	}
 	if err := inv.addLiveMonitors(ctx, c, namespaces); err != nil {
@@ -53,8 +51,8 @@ func FromRunningFiles(ctx context.Context, c client.Client, objects []manifest.O
 	return inv.convert(func(*item) bool { return true }), nil
 }
 
-// addLive makes objects of the cluster known. They are never part of the result.
-func (inv *inventory) addLive(objects []manifest.Object, notes []string) {
+// addLive makes the objects of a list known, and passes its error on. They are never part of the result.
+func (inv *inventory) addLive(objects []manifest.Object, notes []string, err error) error {
 	inv.notes = append(inv.notes, notes...)
 	for _, o := range objects {
 		it := &item{Object: o, namespace: o.GetNamespace()}
@@ -64,21 +62,19 @@ func (inv *inventory) addLive(objects []manifest.Object, notes []string) {
 			inv.indexReferences(it)
 		}
 	}
+	return err
 }
 
 // addLiveMonitors looks in all namespaces if it may, since monitors are often kept beside Prometheus.
 func (inv *inventory) addLiveMonitors(ctx context.Context, c client.Client, namespaces []string) error {
 	found, err := list(ctx, c, monitorKind, metav1.NamespaceAll)
 	if err == nil || meta.IsNoMatchError(err) {
-		inv.addLive(found, nil)
-		return nil
+		return inv.addLive(found, nil, nil)
 	}
 	for _, namespace := range namespaces {
-		found, note, err := listIfAllowed(ctx, c, monitorKind, namespace)
-		if err != nil {
+		if err := inv.addLive(listIfAllowed(ctx, c, monitorKind, namespace)); err != nil {
 			return err
 		}
-		inv.addLive(found, note)
 	}
 	return nil
 }

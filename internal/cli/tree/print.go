@@ -55,16 +55,11 @@ func (t *Tree) Print(w io.Writer, all bool) {
 	paint := terminal.Painter(w)
 	columns, _, isTerminal := terminal.Size(w)
 	for _, r := range rows {
-		state, detail := fmt.Sprintf("%-11s", r.State), r.Detail()
+		detail := r.Detail()
 		if isTerminal {
 			detail = terminal.Cut(detail, max(columns-width-15, 20))
 		}
-		if detail == "" {
-			state = string(r.State)
-		} else {
-			detail = "  " + detail
-		}
-		fmt.Fprintf(w, "%-*s  %s%s\n", width, r.label, paint(r.State.Colour(), state), detail)
+		fmt.Fprintln(w, r.State.Row(paint, width, r.label, detail))
 	}
 	if t.RootCause != nil {
 		fmt.Fprintln(w)

@@ -232,13 +232,11 @@ func (b *Builder) dependents(ctx context.Context, owner types.UID) []*unstructur
 	for key := range b.ownedKind[owner] {
 		if b.owned[key] == nil {
 			b.owned[key] = map[types.UID][]*unstructured.Unstructured{}
-			kind, _ := b.Client.Kinds.Preferred(key.kind)
-			if err := b.Client.Each(ctx, kube.Query{Kind: kind, Namespace: key.namespace, Depth: kube.Spec}, func(u *unstructured.Unstructured) {
+			objects, _ := b.list(ctx, key.kind, key.namespace, "")
+			for _, u := range objects {
 				for _, ref := range u.GetOwnerReferences() {
 					b.owned[key][ref.UID] = append(b.owned[key][ref.UID], u)
 				}
-			}); err != nil {
-				b.warn("list "+kind.Resource, err)
 			}
 		}
 		all = append(all, b.owned[key][owner]...)

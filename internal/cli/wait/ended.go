@@ -45,14 +45,11 @@ func (e *endings) handler(s scope, judge health.Judge) cache.ResourceEventHandle
 func (w *Waiter) recallEnding(ctx context.Context, r *row, ended *endings) {
 	stored, _ := ended.byObject.Load(endingKey{r.scope(), r.Name})
 	last, known := stored.(health.Verdict)
-	switch {
-	case known:
-	case w.Applied && r.uid == "" && r.Kind.GroupKind().String() == "Job.batch" && time.Since(r.eventsReadAt) > time.Second:
+	if !known && w.Applied && r.uid == "" && r.Kind.GroupKind().String() == "Job.batch" && time.Since(r.eventsReadAt) > time.Second {
 		r.eventsReadAt = time.Now()
-		if last, known = w.endingByEvents(ctx, r.Target); !known {
-			return
-		}
-	default:
+		last, known = w.endingByEvents(ctx, r.Target)
+	}
+	if !known {
 		return
 	}
 	r.Verdict, r.done = last, last.State == health.Ready

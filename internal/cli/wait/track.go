@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/settle-k8s/settle/internal/health"
@@ -69,9 +70,7 @@ func (w *Waiter) track(ctx context.Context, targets []Target, poll func(rows []r
 		go informers[s].RunWithContext(ctx)
 	}
 
-	ticker := time.NewTicker(100 * time.Millisecond)
-	defer ticker.Stop()
-	for {
+	err := wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		synced := true
 		for i := range rows {
 			r := &rows[i]
@@ -88,26 +87,20 @@ func (w *Waiter) track(ctx context.Context, targets []Target, poll func(rows []r
 				w.recallEnding(ctx, r, &ended)
 			}
 		}
-		if poll(rows, synced) {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-ticker.C:
-		}
+		return poll(rows, synced), nil
+	})
+	if err != nil {
+		return context.Cause(ctx)
 	}
+	return nil
 }
-
-// gone is the state of a target whose deletion was waited for.
-const gone health.State = "gone"
 
 func (w *Waiter) update(r *row, u *unstructured.Unstructured) {
 	r.seen = u
 	if u == nil {
 		r.Verdict, r.done, r.stalledSince = health.Verdict{State: health.Missing, Message: "it does not exist"}, w.Deletion, time.Time{}
 		if w.Deletion {
-			r.Verdict = health.Verdict{State: gone}
+			r.Verdict = health.Verdict{State: health.Gone}
 		}
 		return
 	}
@@ -116,7 +109,7 @@ func (w *Waiter) update(r *row, u *unstructured.Unstructured) {
 	if w.Deletion {
 		// Another object of the same name means that the one waited for has gone.
 		if r.done = r.done || r.uid != "" && r.uid != u.GetUID(); r.done {
-			r.Verdict = health.Verdict{State: gone}
+			r.Verdict = health.Verdict{State: health.Gone}
 		} else if r.uid = u.GetUID(); u.GetDeletionTimestamp() == nil {
 			r.Verdict = health.Verdict{State: health.Progressing, Reason: "NotDeleted", Message: "nobody has deleted it yet"}
 		}

@@ -98,12 +98,5 @@ func (v *view) draw(rows []row, columns, height int) {
 func (v *view) detach() { v.drawn = 0 }
 
 func (v *view) line(r row, columns int) string {
-	colour, detail := r.State.Colour(), terminal.Cut(r.Detail(), max(columns-v.width-16, 10))
-	if r.State == gone {
-		colour = terminal.Green
-	}
-	if detail == "" {
-		return fmt.Sprintf("%-*s  %s", v.width, v.name(r.Target), v.paint(colour, string(r.State)))
-	}
-	return fmt.Sprintf("%-*s  %s  %s", v.width, v.name(r.Target), v.paint(colour, fmt.Sprintf("%-11s", r.State)), detail)
+	return r.State.Row(v.paint, v.width, v.name(r.Target), terminal.Cut(r.Detail(), max(columns-v.width-16, 10)))
 }

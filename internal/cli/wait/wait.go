@@ -29,17 +29,6 @@ type Target struct {
 	NoController bool
 }
 
-// ExpectationOf returns the status to expect of a kind, given what its CRD declares.
-func ExpectationOf(declared kube.Declared) health.Expectation {
-	switch {
-	case declared.ReadyCondition:
-		return health.ExpectReadyCondition
-	case declared.Status:
-		return health.ExpectStatus
-	}
-	return health.ExpectNothing
-}
-
 // Waiter waits for targets.
 type Waiter struct {
 	Client *kube.Client
