@@ -8,7 +8,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"go/ast"
 	"go/parser"
 	"go/token"
 	"log"
@@ -17,6 +16,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -45,12 +45,9 @@ func ourDescriptions() (map[string]bool, error) {
 		if err != nil {
 			return nil, err
 		}
-		ast.Inspect(file, func(node ast.Node) bool {
-			if comment, ok := node.(*ast.CommentGroup); ok {
-				lines[firstLine(comment.Text())] = true
-			}
-			return true
-		})
+		for _, comment := range file.Comments {
+			lines[firstLine(comment.Text())] = true
+		}
 	}
 	return lines, nil
 }
@@ -78,16 +75,8 @@ func trimFile(path string, ours map[string]bool) error {
 			}
 		}
 	}
-	out := struct {
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		Metadata   struct {
-			Name        string            `json:"name"`
-			Annotations map[string]string `json:"annotations,omitempty"`
-		} `json:"metadata"`
-		Spec apiextensionsv1.CustomResourceDefinitionSpec `json:"spec"`
-	}{APIVersion: crd.APIVersion, Kind: crd.Kind, Spec: crd.Spec}
-	out.Metadata.Name, out.Metadata.Annotations = crd.Name, crd.Annotations
+	metadata := metav1.ObjectMeta{Name: crd.Name, Annotations: crd.Annotations}
+	out := map[string]any{"apiVersion": crd.APIVersion, "kind": crd.Kind, "metadata": metadata, "spec": crd.Spec}
 	if data, err = json.Marshal(out); err != nil {
 		return err
 	}

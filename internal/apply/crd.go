@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset"
 	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,21 +72,17 @@ func applyCRD(ctx context.Context, client apiextensionsclient.CustomResourceDefi
 	if err != nil {
 		return err
 	}
-	force := true
-	_, err = client.Patch(ctx, crd.Name, types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: "settle", Force: &force})
+	_, err = client.Patch(ctx, crd.Name, types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: "settle", Force: new(true)})
 	return err
 }
 
 // AwaitCRDs returns when the kinds of definitions that were already applied are discoverable.
 func AwaitCRDs(ctx context.Context, cfg *rest.Config, crds ...*apiextensionsv1.CustomResourceDefinition) error {
-	client, err := apiextensionsclient.NewForConfig(cfg)
+	client, err := clientset.NewForConfig(cfg)
 	if err != nil {
 		return err
 	}
-	disco, err := discovery.NewDiscoveryClientForConfig(cfg)
-	if err != nil {
-		return err
-	}
+	disco := client.Discovery()
 	pending := slices.Clone(crds)
 	nextCheck := time.Now().Add(time.Second)
 	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
@@ -96,7 +93,7 @@ func AwaitCRDs(ctx context.Context, cfg *rest.Config, crds ...*apiextensionsv1.C
 			return len(pending) == 0, nil
 		}
 		nextCheck = time.Now().Add(time.Second)
-		live, err := client.CustomResourceDefinitions().Get(ctx, pending[0].Name, metav1.GetOptions{})
+		live, err := client.ApiextensionsV1().CustomResourceDefinitions().Get(ctx, pending[0].Name, metav1.GetOptions{})
 		if err != nil {
 			return false, err
 		}

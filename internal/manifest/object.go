@@ -28,12 +28,7 @@ type Error struct {
 	Message string
 }
 
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.File + ": " + e.Message
-	}
-	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
-}
+func (e *Error) Error() string { return Object{File: e.File, Line: e.Line}.Place() + ": " + e.Message }
 
 // Place returns the object's file, and its line if it has one.
 func (o Object) Place() string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -116,17 +116,12 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 	if c.observer, err = observe(ctx, c.Config, c.kinds); err != nil {
 		return err
 	}
+	objects, err := c.list(ctx, slices.Collect(maps.Keys(c.kinds))...)
 	c.fixtures = map[scenario.ID]*unstructured.Unstructured{}
-	for name := range c.kinds {
-		objects, err := c.list(ctx, name)
-		if err != nil {
-			return err
-		}
-		for _, obj := range objects {
-			c.fixtures[scenario.IDOf(obj)] = obj
-		}
+	for _, obj := range objects {
+		c.fixtures[scenario.IDOf(obj)] = obj
 	}
-	return nil
+	return err
 }
 
 // makeNamespaces makes those that outlast the runs: all that the files use and no step defines.
@@ -152,19 +147,13 @@ func (c *cluster) makeNamespaces(ctx context.Context, phases []*scenario.Phase) 
 	return nil
 }
 
-func (c *cluster) resource(id scenario.ID) dynamic.ResourceInterface {
-	return c.api.Dynamic.Resource(c.kinds[id.Kind].GroupVersionResource()).Namespace(id.Namespace)
-}
-
 func (c *cluster) list(ctx context.Context, kinds ...string) (objects []*unstructured.Unstructured, err error) {
 	for _, kind := range kinds {
-		list, err := c.resource(scenario.ID{Kind: kind}).List(ctx, metav1.ListOptions{})
+		found, err := kube.List(ctx, c.client, c.kinds[kind].GroupVersionKind, metav1.NamespaceAll)
 		if err != nil {
 			return nil, fmt.Errorf("listing each %s: %w", kind, err)
 		}
-		for i := range list.Items {
-			objects = append(objects, &list.Items[i])
-		}
+		objects = append(objects, found...)
 	}
 	return objects, nil
 }
@@ -231,9 +220,9 @@ func (c *cluster) revert(ctx context.Context, id scenario.ID) error {
 	obj := c.fixtures[id].DeepCopy()
 	obj.SetResourceVersion("")
 	obj.SetUID("")
-	_, err := c.resource(id).Update(ctx, obj, metav1.UpdateOptions{})
+	err := c.api.Objects.Update(ctx, obj)
 	if apierrors.IsNotFound(err) {
-		_, err = c.resource(id).Create(ctx, obj, metav1.CreateOptions{})
+		err = c.api.Objects.Create(ctx, obj)
 	}
 	return err
 }

@@ -17,14 +17,7 @@ func scanProposal(rows *sql.Rows) (p cfp.Proposal, err error) {
 
 // Proposal returns one proposal.
 func (s *Store) Proposal(ctx context.Context, id string) (cfp.Proposal, error) {
-	found, err := query(ctx, s.read, scanProposal, selectProposals+`WHERE key = $1`, key(id))
-	if err != nil {
-		return cfp.Proposal{}, err
-	}
-	if len(found) == 0 {
-		return cfp.Proposal{}, notFound("proposal", id)
-	}
-	return found[0], nil
+	return queryOne(ctx, s.read, scanProposal, selectProposals, "proposal", id)
 }
 
 // Proposals returns, in order of ID, up to limit proposals that come after the given ID.

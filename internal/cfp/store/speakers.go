@@ -19,14 +19,7 @@ func scanSpeaker(rows *sql.Rows) (s cfp.Speaker, err error) {
 
 // Speaker returns one speaker.
 func (s *Store) Speaker(ctx context.Context, id string) (cfp.Speaker, error) {
-	found, err := query(ctx, s.read, scanSpeaker, selectSpeakers+`WHERE key = $1`, key(id))
-	if err != nil {
-		return cfp.Speaker{}, err
-	}
-	if len(found) == 0 {
-		return cfp.Speaker{}, notFound("speaker", id)
-	}
-	return found[0], nil
+	return queryOne(ctx, s.read, scanSpeaker, selectSpeakers, "speaker", id)
 }
 
 // Speakers returns, in order of ID, up to limit speakers that come after the given ID.

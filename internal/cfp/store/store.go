@@ -5,6 +5,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -104,6 +105,15 @@ func query[R any](ctx context.Context, db *sql.DB, scan func(*sql.Rows) (R, erro
 		records = append(records, record)
 	}
 	return records, rows.Err()
+}
+
+// queryOne returns the record with this ID. selection is a statement that lacks only its condition.
+func queryOne[R any](ctx context.Context, db *sql.DB, scan func(*sql.Rows) (R, error), selection, kind, id string) (record R, err error) {
+	found, err := query(ctx, db, scan, selection+`WHERE key = $1`, key(id))
+	if len(found) == 0 || err != nil {
+		return record, cmp.Or(err, notFound(kind, id))
+	}
+	return found[0], nil
 }
 
 // key is the primary key for an ID from a request's path. One that no record can have,

@@ -11,7 +11,10 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net"
+	"slices"
 	"time"
+
+	certutil "k8s.io/client-go/util/cert"
 )
 
 // issuer marks the certificates that this package made.
@@ -61,23 +64,12 @@ func SelfSigned(now time.Time, lifetime time.Duration, hosts ...string) (Pair, e
 // Serves reports whether the pair is whole, and valid for all these hosts at that time.
 func (p Pair) Serves(at time.Time, hosts ...string) bool {
 	cert, err := tls.X509KeyPair(p.Cert, p.Key)
-	if err != nil || at.After(cert.Leaf.NotAfter) {
-		return false
-	}
-	for _, host := range hosts {
-		if cert.Leaf.VerifyHostname(host) != nil {
-			return false
-		}
-	}
-	return true
+	return err == nil && !at.After(cert.Leaf.NotAfter) &&
+		!slices.ContainsFunc(hosts, func(host string) bool { return cert.Leaf.VerifyHostname(host) != nil })
 }
 
 // MadeHere reports whether the certificate came from SelfSigned.
 func (p Pair) MadeHere() bool {
-	block, _ := pem.Decode(p.Cert)
-	if block == nil {
-		return false
-	}
-	cert, err := x509.ParseCertificate(block.Bytes)
-	return err == nil && len(cert.Issuer.Organization) == 1 && cert.Issuer.Organization[0] == issuer
+	parsed, err := certutil.ParseCertsPEM(p.Cert)
+	return err == nil && slices.Equal(parsed[0].Issuer.Organization, []string{issuer})
 }

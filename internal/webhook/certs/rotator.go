@@ -13,6 +13,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -56,17 +57,13 @@ func (*Rotator) NeedLeaderElection() bool { return false }
 func (r *Rotator) Start(ctx context.Context) error {
 	interval := cmp.Or(r.Interval, 10*time.Second)
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	for {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		err := retry.OnError(retry.DefaultRetry, lostRace, func() error { return r.sync(ctx, 6*interval) })
 		if err != nil && ctx.Err() == nil {
 			log.FromContext(ctx).Error(err, "Cannot keep the webhook certificate", "secret", r.Secret)
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(interval):
-		}
-	}
+	}, interval)
+	return nil
 }
 
 func (r *Rotator) sync(ctx context.Context, propagation time.Duration) error {

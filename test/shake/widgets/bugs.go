@@ -76,12 +76,17 @@ func (c *controller) ready(ctx context.Context, w *Widget) error {
 	return c.report(ctx, w, metav1.ConditionTrue, "Stored")
 }
 
-// keep is the pass done right.
-func (c *controller) keep(ctx context.Context, w *Widget) error {
-	if _, err := c.ensure(ctx, w, childOf(w), always); err != nil {
+// store ensures a child, and reports that the Widget is ready.
+func (c *controller) store(ctx context.Context, w *Widget, child *corev1.ConfigMap, own func() bool) error {
+	if _, err := c.ensure(ctx, w, child, own); err != nil {
 		return err
 	}
 	return c.ready(ctx, w)
+}
+
+// keep is the pass done right.
+func (c *controller) keep(ctx context.Context, w *Widget) error {
+	return c.store(ctx, w, childOf(w), always)
 }
 
 // createThenRecord knows its child only from the status, which it writes second.
@@ -102,10 +107,7 @@ func (c *controller) createThenRecord(ctx context.Context, w *Widget) error {
 
 // unowned leaves the clean-up to an event handler. Its twin leaves it to the garbage collector.
 func (c *controller) unowned(ctx context.Context, w *Widget) error {
-	if _, err := c.ensure(ctx, w, childOf(w), func() bool { return c.mended }); err != nil {
-		return err
-	}
-	return c.ready(ctx, w)
+	return c.store(ctx, w, childOf(w), func() bool { return c.mended })
 }
 
 // cleanUpOnEvent deletes the child on the Widget's delete event. A tombstone is such an event made up after a relist.
@@ -217,10 +219,7 @@ func (c *controller) hotLoop(ctx context.Context, w *Widget) error {
 // noReadoption sets the owner only on a new child.
 func (c *controller) noReadoption(ctx context.Context, w *Widget) error {
 	child := childOf(w)
-	if _, err := c.ensure(ctx, w, child, func() bool { return c.mended || child.UID == "" }); err != nil {
-		return err
-	}
-	return c.ready(ctx, w)
+	return c.store(ctx, w, child, func() bool { return c.mended || child.UID == "" })
 }
 
 // generationShortcut skips the pass if the spec has not changed.
@@ -266,8 +265,5 @@ func (c *controller) trustsStatus(ctx context.Context, w *Widget) error {
 	if meta.IsStatusConditionTrue(w.Status.Conditions, "Ready") && (!c.mended || len(children.Items) > 0) {
 		child = &children.Items[0]
 	}
-	if _, err := c.ensure(ctx, w, child, always); err != nil {
-		return err
-	}
-	return c.ready(ctx, w)
+	return c.store(ctx, w, child, always)
 }

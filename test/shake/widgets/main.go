@@ -34,6 +34,7 @@ type controller struct {
 	live    client.Reader
 	mended  bool
 	records string
+	pass    func(*controller, context.Context, *Widget) error
 }
 
 // errAgain asks for another pass soon.
@@ -71,23 +72,21 @@ func (c *controller) run(name string) error {
 	if err != nil {
 		return err
 	}
-	c.Client, c.live = mgr.GetClient(), mgr.GetAPIReader()
+	c.Client, c.live, c.pass = mgr.GetClient(), mgr.GetAPIReader(), b.pass
 	watches := builder.ControllerManagedBy(mgr).For(&Widget{})
 	if b.watches != nil && !c.mended {
 		b.watches(c, watches)
 	} else {
 		watches.Owns(&corev1.ConfigMap{})
 	}
-	if err := watches.Complete(reconcile.AsReconciler(c.Client, pass(func(ctx context.Context, w *Widget) error { return b.pass(c, ctx, w) }))); err != nil {
+	if err := watches.Complete(reconcile.AsReconciler(c.Client, c)); err != nil {
 		return err
 	}
 	return mgr.Start(signals.SetupSignalHandler())
 }
 
-type pass func(context.Context, *Widget) error
-
-func (p pass) Reconcile(ctx context.Context, w *Widget) (reconcile.Result, error) {
-	err := p(ctx, w)
+func (c *controller) Reconcile(ctx context.Context, w *Widget) (reconcile.Result, error) {
+	err := c.pass(c, ctx, w)
 	if errors.Is(err, errAgain) {
 		return reconcile.Result{RequeueAfter: recheck}, nil
 	}
