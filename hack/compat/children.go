@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -84,10 +85,7 @@ func differ(a, b manifest.Object, path string) bool {
 }
 
 func rendererOf(workload manifest.Object) renderer.Version {
-	if stamp := renderer.Parse(workload.GetAnnotations()[renderer.Annotation]); stamp != nil {
-		return stamp.Version
-	}
-	return 0
+	return cmp.Or(renderer.Parse(workload.GetAnnotations()[renderer.Annotation]), &renderer.Stamp{}).Version
 }
 
 // readGolden is readObjects, and also reads RedisFailover's golden files. Those are a list of objects with no kinds.

@@ -19,21 +19,6 @@ import (
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
-func commands() []*cobra.Command {
-	return []*cobra.Command{
-		devCommand(),
-		renderCommand(),
-		diffCommand(),
-		importCommand(),
-		releaseCommand(),
-		checkCommand(),
-		treeCommand(),
-		waitCommand(),
-		shakeCommand(),
-		versionCommand(),
-	}
-}
-
 // exitStatus ends the program with a status and no message. Any other error ends it with 2.
 type exitStatus int
 
@@ -53,7 +38,18 @@ Exit status: 0 if all is well, 1 if the answer is no, 2 if the command could not
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(commands()...)
+	root.AddCommand(
+		devCommand(),
+		renderCommand(),
+		diffCommand(),
+		importCommand(),
+		releaseCommand(),
+		checkCommand(),
+		treeCommand(),
+		waitCommand(),
+		shakeCommand(),
+		versionCommand(),
+	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})

@@ -39,13 +39,13 @@ const (
 type Client struct {
 	Kinds Kinds
 	// Objects reads and writes whole objects, typed or unstructured. Kinds is its RESTMapper.
-	Objects client.Client
-	Typed   *kubernetes.Clientset
-	Dynamic dynamic.Interface
+	Objects  client.Client
+	Typed    *kubernetes.Clientset
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
 
 	config   *rest.Config
 	scheme   *runtime.Scheme
-	metadata metadata.Interface
 	expected sync.Map // the health.Expectation of each GroupVersionKind
 }
 
@@ -67,7 +67,7 @@ func Connect(ctx context.Context, config *rest.Config, addToScheme ...func(*runt
 	if c.Dynamic, err = dynamic.NewForConfig(config); err != nil {
 		return nil, err
 	}
-	if c.metadata, err = metadata.NewForConfig(config); err != nil {
+	if c.Metadata, err = metadata.NewForConfig(config); err != nil {
 		return nil, err
 	}
 	return c, c.Discover(ctx)
@@ -108,7 +108,7 @@ func (c *Client) Get(ctx context.Context, kind Kind, namespace, name string) (*u
 	if !kind.metadataOnly() {
 		return c.Dynamic.Resource(kind.GroupVersionResource()).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
 	}
-	partial, err := c.metadata.Resource(kind.GroupVersionResource()).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	partial, err := c.Metadata.Resource(kind.GroupVersionResource()).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +173,7 @@ func (c *Client) Each(ctx context.Context, q Query, visit func(*unstructured.Uns
 }
 
 func (c *Client) metadataPage(ctx context.Context, q Query, token string, visit func(*unstructured.Unstructured)) (string, error) {
-	list, err := c.metadata.Resource(q.Kind.GroupVersionResource()).Namespace(q.Namespace).
+	list, err := c.Metadata.Resource(q.Kind.GroupVersionResource()).Namespace(q.Namespace).
 		List(ctx, metav1.ListOptions{LabelSelector: q.Selector, Limit: pageSize, Continue: token})
 	if err != nil {
 		return "", err
@@ -273,7 +273,7 @@ func (c *Client) Informer(kind Kind, namespace, name string) cache.SharedInforme
 		return o
 	}
 	full := c.Dynamic.Resource(kind.GroupVersionResource()).Namespace(namespace)
-	partial := c.metadata.Resource(kind.GroupVersionResource()).Namespace(namespace)
+	partial := c.Metadata.Resource(kind.GroupVersionResource()).Namespace(namespace)
 	informer := cache.NewSharedInformer(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
 			o.ResourceVersion = ""

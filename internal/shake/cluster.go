@@ -113,7 +113,7 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 	if err := c.makeNamespaces(ctx, phases); err != nil {
 		return err
 	}
-	if c.observer, err = observe(ctx, c.Config, c.kinds); err != nil {
+	if c.observer, err = observe(ctx, c.api.Metadata, c.kinds); err != nil {
 		return err
 	}
 	objects, err := c.list(ctx, slices.Collect(maps.Keys(c.kinds))...)

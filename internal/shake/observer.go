@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/settle-k8s/settle/internal/kube"
@@ -31,11 +30,7 @@ type observer struct {
 	kinds  map[string]bool
 }
 
-func observe(ctx context.Context, config *rest.Config, kinds map[string]kube.Kind) (*observer, error) {
-	client, err := metadata.NewForConfig(config)
-	if err != nil {
-		return nil, err
-	}
+func observe(ctx context.Context, client metadata.Interface, kinds map[string]kube.Kind) (*observer, error) {
 	o := &observer{kinds: map[string]bool{}}
 	ctx, o.stop = context.WithCancel(logr.NewContext(ctx, logr.Discard()))
 	var synced []cache.InformerSynced

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/settle-k8s/settle/internal/cfp"
 	"github.com/settle-k8s/settle/internal/cfp/store"
 )
@@ -44,8 +46,7 @@ type Server struct {
 	// URL is where it listens, such as http://127.0.0.1:50001.
 	URL string
 
-	done chan struct{}
-	err  error
+	serving errgroup.Group
 }
 
 // Start opens the database and serves in the background until ctx ends.
@@ -73,19 +74,13 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(opts.Log.Handler(), slog.LevelWarn),
 	}
-	s := &Server{URL: "http://" + listener.Addr().String(), done: make(chan struct{})}
-	go func() {
-		defer close(s.done)
-		s.err = errors.Join(serve(ctx, httpServer, listener), db.Close())
-	}()
+	s := &Server{URL: "http://" + listener.Addr().String()}
+	s.serving.Go(func() error { return errors.Join(serve(ctx, httpServer, listener), db.Close()) })
 	return s, nil
 }
 
 // Wait returns once the server has stopped, its requests have finished and the database is closed.
-func (s *Server) Wait() error {
-	<-s.done
-	return s.err
-}
+func (s *Server) Wait() error { return s.serving.Wait() }
 
 func listenAddress(opts Options) (*net.TCPAddr, error) {
 	listen := cmp.Or(opts.Listen, DefaultListen)

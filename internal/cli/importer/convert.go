@@ -199,9 +199,6 @@ var toolAnnotation = regexp.MustCompile(`^(meta\.helm\.sh/|helm\.sh/resource-pol
 func ownAnnotations(obj client.Object) map[string]string {
 	annotations := maps.Clone(obj.GetAnnotations())
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return toolAnnotation.MatchString(key) })
-	if len(annotations) == 0 {
-		return nil
-	}
 	return annotations
 }
 
