@@ -16,6 +16,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/settle-k8s/settle/config"
@@ -34,8 +35,7 @@ type files struct {
 	paths          []string
 	kustomizations []string
 	stdin          []byte
-	skipped        func(path, why string)
-	warned         func(message string)
+	reader         manifest.Reader
 	scheme         *runtime.Scheme
 	ownCRDs        []*apiextensionsv1.CustomResourceDefinition
 	loaded         versions // at the last load
@@ -45,12 +45,12 @@ type files struct {
 
 func newFiles(o Options, say func(format string, args ...any)) (*files, error) {
 	f := &files{paths: o.Paths, kustomizations: o.Kustomizations, scheme: runtime.NewScheme(), ownCRDs: config.CRDs()}
-	f.skipped = func(path, why string) {
+	f.reader.Skipped = func(path, why string) {
 		if o.Dir == "" || filepath.Dir(path) != filepath.Clean(o.Dir) {
 			say("Skipped %s: %s", path, why)
 		}
 	}
-	f.warned = func(message string) { say("Warning: %s", message) }
+	f.reader.Warned = func(message string) { say("Warning: %s", message) }
 	var err error
 	if slices.Contains(o.Paths, "-") {
 		f.stdin, err = io.ReadAll(io.LimitReader(o.Stdin, manifest.MaxFileSize+1))
@@ -66,7 +66,8 @@ func (f *files) serves(kind schema.GroupVersionKind) bool {
 func (f *files) load() (input, error) {
 	f.kustomized = nil
 	f.loaded = f.versions() // This comes first, so that a save during the read counts as a change.
-	objects, err := manifest.Reader{Stdin: bytes.NewReader(f.stdin), Skipped: f.skipped, Warned: f.warned}.Read(f.paths...)
+	f.reader.Stdin = bytes.NewReader(f.stdin)
+	objects, err := f.reader.Read(f.paths...)
 	built, buildErr := f.build()
 	if err := errors.Join(err, buildErr); err != nil {
 		return input{}, err
@@ -98,20 +99,13 @@ func (f *files) build() ([]manifest.Object, error) {
 // awaitChange returns when the files differ from the last load and have stopped changing, or ctx ends.
 // It polls, which unlike notifications copes with renames, new folders, links and network mounts.
 func (f *files) awaitChange(ctx context.Context) {
-	ticker := time.NewTicker(250 * time.Millisecond)
-	defer ticker.Stop()
-	for previous := f.loaded; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	previous := f.loaded
+	_ = wait.PollUntilContextCancel(ctx, 250*time.Millisecond, false, func(context.Context) (bool, error) {
 		now := f.versions()
-		if !maps.Equal(now, f.loaded) && maps.Equal(now, previous) {
-			return
-		}
+		settled := !maps.Equal(now, f.loaded) && maps.Equal(now, previous)
 		previous = now
-	}
+		return settled, nil
+	})
 }
 
 // version changes when a file is saved. It is zero for a file that does not exist.
