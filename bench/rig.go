@@ -1,19 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -141,59 +136,4 @@ func scrape(from *rest.Config) string {
 		must(fmt.Errorf("scraping %s: %s", from.Host, response.Status))
 	}
 	return string(get(io.ReadAll(response.Body)))
-}
-
-// process is a running controller.
-type process struct {
-	cmd *exec.Cmd
-	// synced is closed when it logs that the workers of its main controller have started.
-	synced chan struct{}
-}
-
-func ours(flags ...string) []string {
-	return append([]string{*operatorPath, "--leader-elect=false", "--operator-namespace=settle-system", fmt.Sprint("--workers=", workers)}, flags...)
-}
-
-func (r *rig) start(args []string) *process {
-	p := &process{cmd: exec.CommandContext(r.ctx, args[0], args[1:]...), synced: make(chan struct{})}
-	p.cmd.Env = append(os.Environ(), "KUBECONFIG="+r.kubeconfig)
-	logs := get(p.cmd.StderrPipe())
-	must(p.cmd.Start())
-	go func() {
-		synced := sync.OnceFunc(func() { close(p.synced) })
-		defer synced()
-		for lines := bufio.NewScanner(logs); lines.Scan(); {
-			if strings.Contains(lines.Text(), "Starting workers") && !strings.Contains(lines.Text(), "appclass") {
-				break
-			}
-		}
-		synced()
-		_, _ = io.Copy(io.Discard, logs)
-	}()
-	return p
-}
-
-func (p *process) stop() {
-	if p.cmd.ProcessState == nil {
-		_ = p.cmd.Process.Signal(syscall.SIGTERM)
-		_ = p.cmd.Wait()
-	}
-}
-
-func (p *process) read(file, pattern string) (sum float64) {
-	text := get(os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.cmd.Process.Pid, file)))
-	for _, number := range regexp.MustCompile(pattern).FindStringSubmatch(string(text))[1:] {
-		sum += get(strconv.ParseFloat(number, 64))
-	}
-	return sum
-}
-
-func (p *process) cpuSeconds() float64 { return p.read("stat", `\) (?:\S+ ){11}(\d+) (\d+)`) / 100 }
-func (p *process) peakMiB() float64    { return p.read("status", `VmHWM:\s+(\d+)`) / 1024 }
-
-// rest returns once the process has used next to no CPU for two seconds.
-func (p *process) rest() {
-	for before := -1.0; p.cpuSeconds()-before > 0.03; time.Sleep(2 * time.Second) {
-		before = p.cpuSeconds()
-	}
 }

@@ -54,14 +54,3 @@ func check(release, apidiffReport string) (problems []string, err error) {
 	}
 	return allowed.problems(slices.Concat(goAPIChanges(string(report)), crds, children)), nil
 }
-
-// goAPIChanges reads the output of "apidiff -incompatible", which has a line for each change.
-func goAPIChanges(report string) (changes []change) {
-	for line := range strings.Lines(report) {
-		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok {
-			// A struct that gains a list can no longer be compared with ==.
-			changes = append(changes, change{text: text, allowable: strings.HasSuffix(text, ": old is comparable, new is not")})
-		}
-	}
-	return changes
-}

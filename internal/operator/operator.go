@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
@@ -152,16 +151,3 @@ func limited(restConfig *rest.Config, o Options) *rest.Config {
 
 // http1Only spares the servers HTTP/2's stream floods, and the second that it adds to a shutdown.
 func http1Only(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }
-
-// periodic is a task that every replica repeats, whether or not it holds the lease.
-type periodic struct {
-	interval time.Duration
-	run      func(context.Context)
-}
-
-func (periodic) NeedLeaderElection() bool { return false }
-
-func (p periodic) Start(ctx context.Context) error {
-	wait.UntilWithContext(ctx, p.run, p.interval)
-	return nil
-}

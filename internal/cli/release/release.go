@@ -23,7 +23,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
-	"github.com/settle-k8s/settle/internal/engine/ready"
 )
 
 const (
@@ -187,37 +186,4 @@ func (r Release) awaitOrphaning(ctx context.Context, app *v1.MyApp) error {
 		return fmt.Errorf("the cluster's garbage collector has not orphaned the children of MyApp %s within %s", app.Name, orphanTimeout)
 	}
 	return err
-}
-
-// Unfinished says that an app is in the middle of a change. Its children then serve two
-// versions at once, and only the operator knows what to remove when the change is done.
-type Unfinished struct {
-	App client.ObjectKey
-	Why string
-}
-
-func (u *Unfinished) Error() string {
-	return fmt.Sprintf("MyApp %s is in the middle of a rollout, so nothing was changed: %s. Let it finish (`settle wait -n %s myapp/%[1]s`), or revert the change, and run the command again",
-		u.App.Name, u.Why, u.App.Namespace)
-}
-
-// unfinished returns what is still under way, or "". An app that is stalled
-// or paused, with no rollout under way, can be released: that may be why the team is leaving.
-func unfinished(app *v1.MyApp, children []*unstructured.Unstructured) string {
-	for _, child := range children {
-		switch verdict := ready.Of(child, ready.Kind{Builtin: true}); {
-		case child.GetKind() == "Deployment" && verdict.State != ready.Ready:
-			return fmt.Sprintf("Deployment %s is not ready (%s)", child.GetName(), verdict.Message)
-		case isMigration(child) && verdict.State == ready.Progressing:
-			return fmt.Sprintf("the migration, Job %s, has not ended", child.GetName())
-		}
-	}
-	switch conditions := app.Status.Conditions; {
-	case meta.IsStatusConditionTrue(conditions, "Paused"):
-	case app.Status.ObservedGeneration < app.Generation:
-		return "the operator has not seen its newest spec"
-	case meta.IsStatusConditionTrue(conditions, "Reconciling"):
-		return meta.FindStatusCondition(conditions, "Reconciling").Message
-	}
-	return ""
 }

@@ -9,7 +9,6 @@ package myapp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -92,19 +91,4 @@ func apply[T client.Object](ctx context.Context, pass *settle.Pass, objects ...T
 		children = append(children, settle.Object(obj))
 	}
 	return pass.Apply(ctx, children...)
-}
-
-// annotate sets annotations on the app, which a restore keeps, unlike the status. An empty value removes one.
-func (r *run) annotate(ctx context.Context, values map[string]string) error {
-	err := r.pass.PatchMetadata(ctx, func(_, annotations map[string]string) {
-		for key, value := range values {
-			if annotations[key] = value; value == "" {
-				delete(annotations, key)
-			}
-		}
-	})
-	if err != nil {
-		return fmt.Errorf("annotating the app: %w", err)
-	}
-	return nil
 }

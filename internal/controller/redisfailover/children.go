@@ -3,11 +3,9 @@ package redisfailover
 import (
 	"context"
 	"fmt"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -71,36 +69,4 @@ func applyChildren(ctx context.Context, pass *settle.Pass, g *render.Group, live
 		return fmt.Errorf("recording the renderer's version on %s: %w", g.Name, err)
 	}
 	return nil
-}
-
-// maxPassword, in bytes, is well within what Redis reads from a client that has yet to log in.
-const maxPassword = 512
-
-// storePasswords copies the user's password into the group's own Secret, before any
-// server hears of it. While it is missing, which says why, the stored one stays.
-func storePasswords(ctx context.Context, pass *settle.Pass, g *render.Group) (passwords render.Passwords, missing, err error) {
-	stored, err := settle.Child[corev1.Secret](ctx, pass, g.SecretName())
-	if err != nil {
-		return passwords, nil, err
-	} else if stored != nil {
-		passwords = render.ReadPasswords(stored)
-	}
-
-	var wanted string
-	if name := g.Spec.Auth.SecretPath; name != "" {
-		secret, err := settle.Get[corev1.Secret](ctx, pass, name)
-		if apierrors.IsNotFound(err) {
-			return passwords, err, nil
-		} else if err != nil {
-			return passwords, nil, err
-		}
-		if wanted = string(secret.Data["password"]); wanted == "" || len(wanted) > maxPassword {
-			return passwords, settle.Waiting("NoPassword", "waiting for Secret %s to have the key password, with 1 to %d bytes", name, maxPassword), nil
-		}
-	}
-	if stored == nil {
-		passwords.Current = wanted
-	}
-	passwords = passwords.Change(wanted, time.Now())
-	return passwords, nil, pass.Apply(ctx, settle.Object(g.Secret(passwords)))
 }

@@ -7,7 +7,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -151,18 +150,3 @@ func optional[T comparable](v T) *T {
 	}
 	return &v
 }
-
-// FieldError says which field of an app keeps it from being rendered or allowed.
-type FieldError struct {
-	// Field is a path such as spec.expose[0].host.
-	Field   string
-	Message string
-}
-
-func (e *FieldError) Error() string { return e.Field + ": " + e.Message }
-
-func fieldError(field, format string, args ...any) error {
-	return &FieldError{field, fmt.Sprintf(format, args...)}
-}
-
-func index(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }

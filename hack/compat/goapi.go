@@ -1,0 +1,14 @@
+package main
+
+import "strings"
+
+// goAPIChanges reads the output of "apidiff -incompatible", which has a line for each change.
+func goAPIChanges(report string) (changes []change) {
+	for line := range strings.Lines(report) {
+		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok {
+			// A struct that gains a list can no longer be compared with ==.
+			changes = append(changes, change{text: text, allowable: strings.HasSuffix(text, ": old is comparable, new is not")})
+		}
+	}
+	return changes
+}
