@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,6 +31,49 @@ func Object(obj client.Object) runtime.ApplyConfiguration {
 	return children.Marked{Object: obj}
 }
 
+// Objects is [Object] for a slice. A mark on the result, such as [Keep] or [After], is on each of the objects.
+//
+//	pass.Apply(ctx, settle.Objects(quotas...))
+func Objects[P client.Object](objects ...P) runtime.ApplyConfiguration {
+	return children.Marked{Group: as[client.Object](objects)}
+}
+
+// After marks a child that is made or changed only when its prerequisites are ready, as [Pass.Ready]
+// judges them. Use it to order the steps of a rollout without ending the pass early. Apply the prerequisites too, before it.
+//
+// While the child waits, the conditions name the step, the other children are applied, and nothing is pruned.
+// If the child exists and what is wanted of it has not changed, it does not wait, so its drift is always repaired.
+func After(child runtime.ApplyConfiguration, prerequisites ...runtime.ApplyConfiguration) runtime.ApplyConfiguration {
+	m := children.Mark(child)
+	m.After = slices.Concat(m.After, prerequisites)
+	return m
+}
+
+// Once marks a child that is made once in the parent's life, and never changed. Use it for a generated
+// password, or for a Job that must not run twice. The parent records the child in an annotation, which outlives
+// a crash and a restore. So the controller needs the right to patch the parent, and must not apply such a child
+// while another goroutine uses the pass.
+//
+// A Job that has completed counts as ready for ever, and may be removed. One that has failed, or whose
+// containers have never started, is replaced when its spec changes. If any other child vanishes, the parent
+// stalls with [ReasonChildVanished], and says how to go on.
+func Once(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
+	m := children.Mark(child)
+	m.Once = true
+	return m
+}
+
+// Anywhere marks a child that may be in another namespace than its parent, or in none, where Kubernetes
+// allows no owner reference. Its kind must be in [Builder.OwnsAnywhere]. It is watched, repaired and pruned
+// like any other, and is deleted with the parent unless one of the two has [KeepAnnotation].
+//
+// Whether the parent's author may write to that place is for the controller to check.
+func Anywhere(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
+	m := children.Mark(child)
+	m.Anywhere = true
+	return m
+}
+
 // Keep marks a child that is never pruned and outlives its parent, such as a
 // volume claim. A new parent of the same name takes it back.
 func Keep(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
@@ -50,6 +94,7 @@ func Recreate(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 // Consent returns the value of [OwnerAnnotation] that lets a parent adopt a
 // child, such as "MyApp.apps.settle.dev/web owns Deployment/web". It names the
 // child too because annotations get copied, for one from a Deployment to its ReplicaSets.
+// For a child outside the parent's namespace (see [Anywhere]), give the parent as "NAMESPACE/NAME".
 func Consent(parentKind schema.GroupKind, parent, childKind, child string) string {
 	return ssa.Consent(parentKind, parent, childKind, child)
 }

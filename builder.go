@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -43,6 +45,11 @@ type Options struct {
 	// that is not stalled. Set it only if the controller depends on something
 	// that cannot be watched. Default: no timer, or 5 minutes with [Builder.Manages].
 	Interval time.Duration
+
+	// Selector limits the controller to the objects whose labels match. Use it to share a kind among
+	// processes, each with the same Name, a selector that overlaps no other, and a lease of its own.
+	// It cannot be used with [Builder.Manages]. Default: all objects.
+	Selector labels.Selector
 }
 
 // Func is one pass over one object. It may change obj's status, which is stored
@@ -51,16 +58,16 @@ type Func[T client.Object] func(ctx context.Context, pass *Pass, obj T) error
 
 // Builder describes a controller. Start with [For] and end with [Builder.Run].
 type Builder[T client.Object] struct {
-	mgr            manager.Manager
-	parent         T
-	options        Options
-	owned, retired []client.Object
-	sources        []func(*watch.Watcher) source.Source
-	conditions     []string
-	finalizer      string
-	finalize       Func[T]
-	externals      []manageable[T]
-	users          []referrer
+	mgr        manager.Manager
+	parent     T
+	options    Options
+	kinds      declaredKinds
+	sources    []func(*watch.Watcher) source.Source
+	conditions []string
+	finalizer  string
+	finalize   Func[T]
+	externals  []manageable[T]
+	users      []referrer
 }
 
 // For begins a controller for obj's kind.
@@ -72,13 +79,26 @@ func For[T client.Object](mgr manager.Manager, obj T) *Builder[T] {
 // watched and pruned. A kind whose CRD is missing does not stop the controller:
 // objects that need it wait until it is installed.
 func (b *Builder[T]) Owns(kinds ...client.Object) *Builder[T] {
-	b.owned = append(b.owned, kinds...)
+	b.kinds.owned = append(b.kinds.owned, kinds...)
 	return b
 }
 
+// OwnsAnywhere is [Builder.Owns] for the kinds of children that are marked with [Anywhere]. Each parent gets a
+// finalizer, as with [Builder.Finalize]. Leave a kind here for as long as such children of it may exist.
+func (b *Builder[T]) OwnsAnywhere(kinds ...client.Object) *Builder[T] {
+	b.kinds.anywhere = append(b.kinds.anywhere, kinds...)
+	return b
+}
+
+// AnyKind stands for all kinds that are not declared, in [Builder.Owns], [Builder.OwnsAnywhere] and [CacheOptions].
+// Use it if the controller learns the kinds of its children only at run time. Each is watched, as unstructured,
+// from its first use. A parent records the kinds that it applies in an annotation, so that they are still pruned
+// after a restart. As with [Once], that needs the right to patch the parent, and the pass to itself.
+func AnyKind() client.Object { return &unstructured.Unstructured{} }
+
 // Retired declares kinds that an earlier version applied. They are only pruned.
 func (b *Builder[T]) Retired(kinds ...client.Object) *Builder[T] {
-	b.retired = append(b.retired, kinds...)
+	b.kinds.retired = append(b.kinds.retired, kinds...)
 	return b
 }
 
@@ -109,7 +129,7 @@ func (b *Builder[T]) Conditions(types ...string) *Builder[T] {
 // place of the pass once the object is being deleted, until fn returns nil.
 // Children do not need it: Kubernetes collects them.
 //
-// [Builder.Manages] and [Builder.HeldBy] use the same finalizer, by default
+// [Builder.Manages], [Builder.HeldBy] and [Builder.OwnsAnywhere] use the same finalizer, by default
 // settle.dev/NAME after the controller. A nil fn only gives it another name.
 // A controller that no longer needs the finalizer removes it from its objects. If it
 // had another name, go on calling Finalize with that name and a nil fn.
@@ -126,11 +146,14 @@ func (b *Builder[T]) WithOptions(o Options) *Builder[T] {
 
 // Run adds the controller to the manager, with fn as its pass. It does not block.
 func (b *Builder[T]) Run(fn Func[T]) error {
-	e, err := newEngine(b.mgr, b.parent, b.options, b.owned, b.retired)
+	e, err := newEngine(b.mgr, b.parent, b.options, b.kinds)
 	if err != nil {
 		return err
 	}
 	o, inherited, name := b.options, b.mgr.GetControllerOptions(), e.name()
+	if o.Selector != nil && len(b.externals) > 0 {
+		return fmt.Errorf("the %s controller has a Selector and Manages, and two processes could then claim one ID: remove the Selector", name)
+	}
 	if e.conditions = b.conditions; len(b.externals) > 0 {
 		e.interval = cmp.Or(o.Interval, defaultDriftInterval)
 	}

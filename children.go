@@ -3,6 +3,8 @@ package settle
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/children"
@@ -19,7 +21,13 @@ type object[T any] interface {
 // writes, or nil if there is none. An object that the parent may adopt counts.
 // Someone else's object gives the error that [Pass.Apply] would.
 func Child[T any, P object[T]](ctx context.Context, p *Pass, name string) (P, error) {
+	return ChildIn[T, P](ctx, p, "", name)
+}
+
+// ChildIn is [Child] for a child in this namespace. Use it for one that is marked with [Anywhere], or if the parent is cluster-scoped.
+func ChildIn[T any, P object[T]](ctx context.Context, p *Pass, namespace, name string) (P, error) {
 	named := P(new(T))
+	named.SetNamespace(namespace)
 	named.SetName(name)
 	obj, err := p.children.Get(ctx, named)
 	if obj == nil || err != nil {
@@ -28,21 +36,23 @@ func Child[T any, P object[T]](ctx context.Context, p *Pass, name string) (P, er
 	return watch.Clone(obj).(P), nil
 }
 
+// ChildUnstructured is [ChildIn] for a kind that has no Go type, or is known only at run time (see [AnyKind]).
+// A key with no namespace is in the parent's.
+func ChildUnstructured(ctx context.Context, p *Pass, kind schema.GroupVersionKind, key client.ObjectKey) (*unstructured.Unstructured, error) {
+	return p.children.GetAny(ctx, kind, key)
+}
+
 // Children returns the parent's children of one kind, in order of name, with
 // this controller's own writes: what it created is there, and what it deleted has
 // a deletion timestamp until it is gone. Children from [Pass.Create] that lost their
 // owner reference in a restore are adopted first. Copies of children from other
-// namespaces are left out.
+// namespaces are left out, and so are children outside the parent's namespace.
 func Children[T any, P object[T]](ctx context.Context, p *Pass) ([]P, error) {
 	found, err := p.children.List(ctx, P(new(T)))
 	if err != nil {
 		return nil, err
 	}
-	typed := make([]P, len(found))
-	for i, obj := range found {
-		typed[i] = obj.(P)
-	}
-	return typed, nil
+	return as[P](found), nil
 }
 
 // Create makes a child that [Pass.Apply] cannot: one of many alike, or one that

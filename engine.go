@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/settle-k8s/settle/internal/engine/children"
+	"github.com/settle-k8s/settle/internal/engine/compact"
 	"github.com/settle-k8s/settle/internal/engine/queue"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/status"
@@ -26,7 +28,8 @@ import (
 // engine joins the packages below internal/engine into one controller. It does not depend on the parent's Go type.
 type engine struct {
 	interval   time.Duration
-	conditions []string // the types that the controller has declared
+	selector   labels.Selector // nil for all objects
+	conditions []string        // the types that the controller has declared
 
 	watcher    *watch.Watcher
 	references *watch.References
@@ -39,9 +42,14 @@ type engine struct {
 
 	// parentObservers see each event of the parent's kind before it starts a pass.
 	parentObservers []watch.Handler
+	// onForget are told of each parent that no longer exists.
+	onForget []func(types.NamespacedName)
 }
 
-func newEngine(mgr manager.Manager, parent client.Object, o Options, owned, retired []client.Object) (*engine, error) {
+// declaredKinds are the kinds of a controller's children.
+type declaredKinds struct{ owned, anywhere, retired []client.Object }
+
+func newEngine(mgr manager.Manager, parent client.Object, o Options, kinds declaredKinds) (*engine, error) {
 	fields, err := status.FindFields(parent)
 	if err != nil {
 		return nil, err
@@ -62,25 +70,35 @@ func newEngine(mgr manager.Manager, parent client.Object, o Options, owned, reti
 	recorder := mgr.GetEventRecorder(name)
 	program, _, _ := strings.Cut(cmp.Or(mgr.GetConfig().UserAgent, rest.DefaultKubernetesUserAgent()), "/")
 	e := &engine{
-		interval: o.Interval, watcher: w, references: watch.NewReferences(w), holds: watch.Holds{Watcher: w}, store: store, status: fields,
+		interval: o.Interval, selector: o.Selector, watcher: w, references: watch.NewReferences(w), holds: watch.Holds{Watcher: w}, store: store, status: fields,
 		children: children.Config{Store: store, Retired: sets.New[*watch.Kind](), Program: program, Status: fields, Recorder: recorder},
 		states:   status.Tracker{Controller: name, Recorder: recorder},
 		refusals: queue.Backoff{Min: cmp.Or(o.MinBackoff, 50*time.Millisecond), Max: cmp.Or(o.MaxBackoff, 5*time.Minute)},
 	}
 	kind.OnEvent = e.onParentEvent
-	for i, obj := range slices.Concat(owned, retired) {
-		k, err := watch.NewKind(mgr.GetScheme(), obj)
+	e.onForget = []func(types.NamespacedName){store.Forget, e.holds.Forget, e.states.Forget, e.refusals.Forget}
+	return e, e.declare(kinds)
+}
+
+func (e *engine) declare(kinds declaredKinds) error {
+	for _, obj := range slices.Concat(kinds.owned, kinds.anywhere, kinds.retired) {
+		anywhere, retired := slices.Contains(kinds.anywhere, obj), slices.Contains(kinds.retired, obj)
+		if compact.IsAnyKind(obj) && !retired {
+			e.children.Runtime = &children.RuntimeKinds{Anywhere: anywhere}
+			continue
+		}
+		k, err := watch.NewKind(e.store.Client.Scheme(), obj)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if w.Children[k.GVK.GroupKind()] != nil {
-			return nil, fmt.Errorf("%s is declared twice in Owns and Retired: declare it once", k.GVK.GroupKind())
+		if e.watcher.Children[k.GVK.GroupKind()] != nil {
+			return fmt.Errorf("%s is declared twice in Owns, OwnsAnywhere and Retired: declare it once", k.GVK.GroupKind())
 		}
-		if k.OnEvent, w.Children[k.GVK.GroupKind()] = store.ChildHandler(k), k; i >= len(owned) {
+		if k.Anywhere, k.OnEvent, e.watcher.Children[k.GVK.GroupKind()] = anywhere, e.store.ChildHandler(k), k; retired {
 			e.children.Retired.Insert(k)
 		}
 	}
-	return e, nil
+	return nil
 }
 
 func (e *engine) name() string { return e.store.Controller.Name }
@@ -100,12 +118,16 @@ func (e *engine) onParentEvent(event watch.Event) {
 	e.watcher.Enqueue(key, event.Priority, 0)
 }
 
-// forget drops what is known of a parent that does not exist.
+// forget drops what is known of a parent that does not exist, or is not this process's.
 func (e *engine) forget(key types.NamespacedName) {
-	e.store.Forget(key)
-	e.holds.Forget(key)
-	e.states.Forget(key)
-	e.refusals.Forget(key)
+	for _, forget := range e.onForget {
+		forget(key)
+	}
+}
+
+// selects reports whether this process is to reconcile a parent.
+func (e *engine) selects(parent client.Object) bool {
+	return e.selector == nil || e.selector.Matches(labels.Set(parent.GetLabels()))
 }
 
 // driftDelay is between 90% and 100% of the interval, so that objects that were made together are not all checked at once.

@@ -3,35 +3,17 @@ package settle
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
+	"reflect"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/internal/engine/external"
-	"github.com/settle-k8s/settle/internal/engine/ssa"
-	"github.com/settle-k8s/settle/internal/engine/status"
 )
 
-// The conditions that say which call failed. They are present only while true.
-const (
-	conditionFetchFailed  = "FetchFailed"
-	conditionCreateFailed = "CreateFailed"
-	conditionUpdateFailed = "UpdateFailed"
-	conditionDeleteFailed = "DeleteFailed"
-)
-
-const (
-	defaultDriftInterval = 5 * time.Minute
-	// deletionPoll is how often a resource that takes a while to go is looked at.
-	deletionPoll = 2 * time.Second
-)
+const defaultDriftInterval = 5 * time.Minute
 
 // Service paces the calls that [External] resources make to one outside service.
 // The zero value works.
@@ -64,7 +46,8 @@ type External[T client.Object, R any] struct {
 	Service *Service
 
 	// ID names an object's resource. It must not change during the object's life,
-	// nor depend on its UID or status, which a restore loses.
+	// nor depend on its UID or status, which a restore loses. With AssignedID, it is
+	// the name that Find looks for.
 	ID func(obj T) string
 
 	// Observe returns the resource, or nil if there is none.
@@ -80,6 +63,23 @@ type External[T client.Object, R any] struct {
 	// Delete starts the deletion. The finalizer stays until Observe finds nothing.
 	Delete func(ctx context.Context, id string) error
 
+	// AssignedID is for a service that chooses the IDs itself, and reads one from a resource. The
+	// object records that ID in its claim, and Observe and Delete are called with it.
+	AssignedID func(have R) string
+	// Find goes with AssignedID. It returns the resource that has this name, such as in a tag, or nil.
+	// It is how a resource is found again if a crash or a timeout has lost the reply to Create.
+	// Without it, the object then stalls with [ReasonCreateUnconfirmed], and nothing is made twice.
+	Find func(ctx context.Context, name string) (*R, error)
+
+	// Connect is for a service whose address or credentials differ between objects. It returns the
+	// calls for one object, which take the place of the fields of the same names. It runs in each
+	// Sync and at the deletion, and can read a Secret with [Get]. If that has been deleted before
+	// the object, as happens in a namespace's deletion, the last calls that this process got are used.
+	Connect func(ctx context.Context, pass *Pass, obj T) (Calls[R], error)
+
+	// Policy, if set, says what may be done to one object's resource. Default: [PolicyManage].
+	Policy func(obj T) Policy
+
 	// Keep, if set, can leave a resource in place when its object is deleted.
 	Keep func(ctx context.Context, have R) (bool, error)
 
@@ -94,7 +94,38 @@ type External[T client.Object, R any] struct {
 	Exclusive bool
 
 	claims external.Claims[T]
+	memory external.Memory[Calls[R]]
 }
+
+// Calls are the functions of an [External] that reach the service, and mean what they do there.
+// Return them from [External.Connect], bound to one object's credentials. Find and Keep are optional.
+type Calls[R any] struct {
+	Observe func(ctx context.Context, id string) (*R, error)
+	Find    func(ctx context.Context, name string) (*R, error)
+	Create  func(ctx context.Context, want R) (*R, error)
+	Update  func(ctx context.Context, have, want R) (*R, error)
+	Delete  func(ctx context.Context, id string) error
+	Keep    func(ctx context.Context, have R) (bool, error)
+}
+
+func (c Calls[R]) complete() bool {
+	return c.Observe != nil && c.Create != nil && c.Update != nil && c.Delete != nil
+}
+
+// Policy says what an [External] may do to one object's resource. Use it as the type of a field
+// in your spec. It may change at any time, and the one that an object has when it is deleted decides about the resource.
+type Policy string
+
+const (
+	// PolicyManage creates and updates the resource, and deletes it if the object has made it. The empty policy means the same.
+	PolicyManage Policy = "Manage"
+	// PolicyAdopt also takes over a resource that is there already, whatever its content, and deletes it with the object.
+	PolicyAdopt Policy = "Adopt"
+	// PolicyObserve only reads the resource, and waits if there is none.
+	PolicyObserve Policy = "Observe"
+	// PolicyOrphan is PolicyManage, except that the resource is never deleted.
+	PolicyOrphan Policy = "Orphan"
+)
 
 // manageable is an [External] of any resource type.
 type manageable[T client.Object] interface {
@@ -106,160 +137,28 @@ type manageable[T client.Object] interface {
 // deleted in the reverse of this order. It makes [Options.Interval] default to 5 minutes.
 func (b *Builder[T]) Manages(externals ...manageable[T]) *Builder[T] {
 	b.externals = append(b.externals, externals...)
-	return b.Conditions(conditionFetchFailed, conditionCreateFailed, conditionUpdateFailed, conditionDeleteFailed)
+	return b.Conditions(ConditionFetchFailed, ConditionCreateFailed, ConditionUpdateFailed, ConditionDeleteFailed)
 }
 
 func (x *External[T, R]) attach(e *engine) error {
 	switch {
-	case x.ID == nil || x.Observe == nil || x.Same == nil || x.Create == nil || x.Update == nil || x.Delete == nil:
+	case x.ID == nil || x.Same == nil || x.Connect == nil && !x.ownCalls().complete():
 		return fmt.Errorf("the External %q needs ID, Observe, Same, Create, Update and Delete", x.Name)
+	case x.Connect != nil && !reflect.ValueOf(x.ownCalls()).IsZero():
+		return fmt.Errorf("the External %q has Connect, so its own calls would never be made: return them from Connect", x.Name)
+	case x.Find != nil && x.AssignedID == nil:
+		return fmt.Errorf("the External %q has Find, which is only for IDs that the service assigns: set AssignedID", x.Name)
 	case len(validation.IsQualifiedName(external.AnnotationPrefix+x.Name)) > 0:
 		return fmt.Errorf("the External's Name is %q: make it a lower-case word, such as bucket", x.Name)
 	case x.claims.Watcher != nil:
 		return fmt.Errorf("the External %q is managed twice: make one for each controller", x.Name)
 	}
 	x.Service = cmp.Or(x.Service, &Service{})
-	x.claims = external.Claims[T]{Watcher: e.watcher, Annotation: external.AnnotationPrefix + x.Name, ID: x.ID, Owned: x.Owned}
-	e.parentObservers = append(e.parentObservers, x.claims.OnEvent)
+	x.claims = external.Claims[T]{Watcher: e.watcher, Annotation: external.AnnotationPrefix + x.Name, Name: x.ID, Assigned: x.AssignedID != nil, Owned: x.Owned}
+	e.parentObservers, e.onForget = append(e.parentObservers, x.claims.OnEvent), append(e.onForget, x.memory.Forget)
 	return nil
 }
 
-// Sync creates or updates the resource of the pass's object so that it is want. It
-// returns the resource as last seen, if it is this object's; even with an error.
-//
-// It stalls if another object holds the ID. A resource that is there already, and
-// that no object holds, is adopted if it is the Same as want: it is updated from then
-// on, but not deleted. Otherwise it may be anyone's, so Sync stalls and names the
-// annotation that would take it over.
-func (x *External[T, R]) Sync(ctx context.Context, p *Pass, want R) (*R, error) {
-	if x.claims.Watcher != p.engine.watcher {
-		panic(fmt.Sprintf("settle: the External %q is not declared: add it to Manages", x.Name))
-	}
-	obj := p.view.Parent.(T)
-	id := x.ID(obj)
-	claimed, err := x.claims.Has(obj)
-	if err != nil {
-		return nil, err
-	}
-	have, err := x.observe(ctx, p, id)
-	if err != nil {
-		return nil, err
-	}
-	if have != nil && !claimed && !x.Same(*have, want) {
-		p.RequeueAfter(p.engine.driftDelay()) // No watch reports its deletion.
-		return nil, Stalled(status.ReasonNotOwned, "%s %s already exists with other content: use another name, or take it over with the annotation %s=%q, after which it is deleted with this %s",
-			x.Name, id, x.claims.Annotation, x.claims.Value(obj, external.Holds), p.engine.watcher.Parent.GVK.Kind)
-	}
-	verb := external.Holds
-	if have != nil && !x.Exclusive && (!claimed || x.claims.Says(obj, external.Adopted)) {
-		verb = external.Adopted
-	}
-	if err := x.claims.Take(ctx, p.view, verb); err != nil {
-		return nil, err
-	}
-	if have != nil && x.Same(*have, want) {
-		if !claimed {
-			x.changed(ctx, p, "Adopted", id)
-		}
-		return have, nil
-	}
-
-	// A stale cache must not bring back the resource of an object that has gone.
-	if err := p.view.CheckParent(ctx); err != nil {
-		return nil, err
-	}
-	failure, doing, done, write := conditionCreateFailed, "creating", "Created", x.Create
-	if have != nil {
-		failure, doing, done = conditionUpdateFailed, "updating", "Updated"
-		write = func(ctx context.Context, want R) (*R, error) { return x.Update(ctx, *have, want) }
-	}
-	var now *R
-	if err := x.call(ctx, p, failure, doing, id, func(ctx context.Context) (err error) {
-		now, err = write(ctx, want)
-		return err
-	}); err != nil {
-		p.RequeueAfter(p.engine.driftDelay()) // No watch reports when the cause of a refusal has gone.
-		if have == nil && definitelyRefused(err) {
-			err = errors.Join(err, x.claims.Withdraw(ctx, p.view))
-		}
-		return have, err
-	}
-	x.changed(ctx, p, done, id)
-	return now, nil
-}
-
-// definitelyRefused reports whether an error of Create proves that it has made nothing.
-// Errors from the API server count too, for resources that are Kubernetes objects.
-func definitelyRefused(err error) bool {
-	o := status.OutcomeOf(err)
-	return o != nil && o.Stalled || ssa.Refused(err) || apierrors.IsAlreadyExists(err)
-}
-
-func (x *External[T, R]) finalize(ctx context.Context, p *Pass, obj T) error {
-	if x.Owned == nil && obj.GetAnnotations()[x.claims.Annotation] == "" {
-		return nil // It has claimed nothing, so it can go even if ID panics over it.
-	}
-	id := x.ID(obj)
-	if claimed, _ := x.claims.Has(obj); !claimed {
-		return nil // It wrote nothing, or the resource is another object's.
-	}
-	if obj.GetAnnotations()[KeepAnnotation] == "true" || !x.Exclusive && x.claims.Says(obj, external.Adopted) {
-		x.changed(ctx, p, "Kept", id)
-		return nil
-	}
-	have, err := x.observe(ctx, p, id)
-	if have == nil || err != nil {
-		return err
-	}
-	keep := false
-	if x.Keep != nil {
-		err = x.call(ctx, p, conditionFetchFailed, "deciding whether to keep", id, func(ctx context.Context) (err error) {
-			keep, err = x.Keep(ctx, *have)
-			return err
-		})
-	}
-	if err != nil {
-		return err
-	} else if keep {
-		x.changed(ctx, p, "Kept", id)
-		return nil
-	}
-
-	if err := x.call(ctx, p, conditionDeleteFailed, "deleting", id, func(ctx context.Context) error { return x.Delete(ctx, id) }); err != nil {
-		return err
-	}
-	if have, err = x.observe(ctx, p, id); err != nil {
-		return err
-	} else if have != nil {
-		p.RequeueAfter(deletionPoll)
-		return Waiting(status.ReasonDeleting, "waiting for %s %s to go", x.Name, id)
-	}
-	x.changed(ctx, p, "Deleted", id)
-	return nil
-}
-
-func (x *External[T, R]) observe(ctx context.Context, p *Pass, id string) (have *R, err error) {
-	err = x.call(ctx, p, conditionFetchFailed, "reading", id, func(ctx context.Context) (err error) {
-		have, err = x.Observe(ctx, id)
-		return err
-	})
-	return have, err
-}
-
-// call runs one of the author's functions, and sets the condition if that fails.
-func (x *External[T, R]) call(ctx context.Context, p *Pass, condition, doing, id string, fn func(context.Context) error) error {
-	err := x.Service.pacer.Call(ctx, cmp.Or(x.Service.Rate, 50), cmp.Or(x.Service.Timeout, 10*time.Second), fn)
-	if err == nil || errors.Is(ctx.Err(), context.Canceled) {
-		return err
-	}
-	external.Failures.WithLabelValues(p.engine.name(), x.Name, condition).Inc()
-	err = fmt.Errorf("%s %s %s: %w", doing, x.Name, id, err)
-	p.SetCondition(condition, metav1.ConditionTrue, status.VerdictOf(err).Reason, err.Error())
-	return err
-}
-
-func (x *External[T, R]) changed(ctx context.Context, p *Pass, reason, id string) {
-	external.Changes.WithLabelValues(p.engine.name(), x.Name, strings.ToLower(reason)).Inc()
-	log.FromContext(ctx).Info(reason+" an external resource", "resource", x.Name, "id", id)
-	p.journal.Changed(reason, x.Name+" "+id)
+func (x *External[T, R]) ownCalls() Calls[R] {
+	return Calls[R]{Observe: x.Observe, Find: x.Find, Create: x.Create, Update: x.Update, Delete: x.Delete, Keep: x.Keep}
 }

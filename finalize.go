@@ -76,7 +76,8 @@ func (r *reconciler[T]) updateFinalizers(ctx context.Context, p *Pass) error {
 }
 
 // finalization puts the steps of a deletion in order: wait until nothing uses the object,
-// run the author's function, delete the external resources. It returns nil if there are none.
+// run the author's function, delete the external resources, and delete the children that
+// Kubernetes will not collect. It returns nil if there are no steps.
 func (b *Builder[T]) finalization(e *engine) (Func[T], error) {
 	var steps []Func[T]
 	for _, users := range b.users {
@@ -96,6 +97,9 @@ func (b *Builder[T]) finalization(e *engine) (Func[T], error) {
 			return nil, err
 		}
 		steps = append(steps, x.finalize)
+	}
+	if len(b.kinds.anywhere) > 0 {
+		steps = append(steps, func(ctx context.Context, p *Pass, _ T) error { return p.children.DeleteRemote(ctx) })
 	}
 	if len(steps) == 0 {
 		return nil, nil

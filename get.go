@@ -1,12 +1,16 @@
 package settle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/status"
@@ -26,20 +30,50 @@ func Get[T any, P object[T]](ctx context.Context, p *Pass, name string) (P, erro
 // GetIn is [Get] in any namespace. Whether the parent's author may use that
 // object is for the caller to check.
 func GetIn[T any, P object[T]](ctx context.Context, p *Pass, namespace, name string) (P, error) {
-	switch empty := client.Object(P(new(T))); empty.(type) {
-	case *corev1.Secret, *corev1.ConfigMap:
-		content, err := p.reads.GetContent(ctx, empty, namespace, name)
-		if err != nil {
-			return nil, err
-		}
-		return watch.Clone(content).(P), nil
-	default:
-		obj, _, err := p.reads.Get(ctx, empty, false, namespace, name)
-		if err != nil {
-			return nil, err
-		}
-		return obj.(P), nil
+	obj, err := p.reads.Read(ctx, P(new(T)), namespace, name)
+	if err != nil {
+		return nil, err
 	}
+	return obj.(P), nil
+}
+
+// GetUnstructured is [GetIn] for a kind that has no Go type, or is known only at run time. A key with no namespace is in the parent's.
+func GetUnstructured(ctx context.Context, p *Pass, kind schema.GroupVersionKind, key client.ObjectKey) (*unstructured.Unstructured, error) {
+	if kind.Version == "" || kind.Kind == "" {
+		return nil, Stalled(ReasonInvalidReference, "the reference to %q lacks its apiVersion or its kind", key.Name)
+	}
+	empty := &unstructured.Unstructured{}
+	empty.SetGroupVersionKind(kind)
+	obj, err := p.reads.Read(ctx, empty, cmp.Or(key.Namespace, p.view.Key.Namespace), key.Name)
+	if err != nil {
+		return nil, err
+	}
+	return obj.(*unstructured.Unstructured), nil
+}
+
+// List reads the objects that match a label selector, in order of namespace and name, and starts a pass whenever one
+// of them appears, changes or goes. Use it for other people's objects, and [Children] for the parent's own.
+//
+//	shared, err := settle.List[corev1.ConfigMap](ctx, pass, client.MatchingLabels{"share": "true"})
+//
+// It looks in the parent's namespace, unless client.InNamespace names another; the empty name is all of them.
+// No filter of the manager's cache can hide an object, since List has watches of its own. Each holds
+// all objects of the kind in one namespace, or in all, and ends a minute or two after its last use.
+func List[T any, P object[T]](ctx context.Context, p *Pass, opts ...client.ListOption) ([]P, error) {
+	o := (&client.ListOptions{Namespace: p.view.Key.Namespace, LabelSelector: labels.Everything()}).ApplyOptions(opts)
+	if o.FieldSelector != nil || o.Limit > 0 || o.Continue != "" || o.Raw != nil {
+		return nil, Stalled(ReasonInvalidReference, "the controller gives List an option other than a namespace or a label selector: filter the result instead")
+	}
+	items, err := p.reads.List(ctx, P(new(T)), o.Namespace, o.LabelSelector)
+	return as[P](items), err
+}
+
+func as[P, T runtime.Object](objects []T) []P {
+	typed := make([]P, len(objects))
+	for i, obj := range objects {
+		typed[i] = runtime.Object(obj).(P)
+	}
+	return typed
 }
 
 // GetMetadata is [Get] for callers that only need to know that an object exists,

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	goruntime "runtime"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,38 +29,35 @@ const (
 // Apply makes the children match, in order. If one of them is someone else's, it writes none.
 func (s *Set) Apply(ctx context.Context, children ...runtime.ApplyConfiguration) (err error) {
 	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.incomplete = s.incomplete || err != nil
+		if err != nil {
+			s.markIncomplete()
+		}
 	}()
 	var wanted []*desired
-	for _, child := range children {
-		m := Mark(child)
-		if m.isNil() {
-			continue
-		}
+	for _, m := range flatten(children) {
 		d, err := s.desire(ctx, m)
 		if status.ReasonOf(err) == status.ReasonMissingCRD {
 			// The other children go ahead, but the one that this replaces must not be pruned yet.
 			s.journal.Report(err)
-			s.mu.Lock()
-			s.incomplete = true
-			s.mu.Unlock()
+			s.markIncomplete()
 			continue
 		} else if err != nil {
 			return err
 		}
-		if _, err := s.findOwn(ctx, d.key); err != nil {
+		if _, err := s.find(ctx, d); err != nil {
 			return err
 		}
 		wanted = append(wanted, d)
+	}
+	if err := s.recordKinds(ctx, wanted); err != nil {
+		return err
 	}
 
 	err = s.applyEach(ctx, wanted)
 	// This also follows a refusal: the parent may be deleted before its spec is corrected.
 	for _, d := range wanted {
 		if d.marks.Keep {
-			err = cmp.Or(s.disown(ctx, d.key), err)
+			err = cmp.Or(s.disown(ctx, d), err)
 		}
 	}
 	return err
@@ -70,15 +66,19 @@ func (s *Set) Apply(ctx context.Context, children ...runtime.ApplyConfiguration)
 func (s *Set) applyEach(ctx context.Context, wanted []*desired) error {
 	for _, d := range wanted {
 		s.mu.Lock()
-		twice := slices.ContainsFunc(s.applied, func(other *desired) bool { return other.key == d.key })
-		s.applied = append(s.applied, d)
+		twice := s.byIdentity[identify(d.key)] != nil
+		s.applied, s.byIdentity[identify(d.key)] = append(s.applied, d), d
 		s.mu.Unlock()
 		if twice { // The two would undo each other in every reconcile.
-			return status.Stalled(status.ReasonInvalidChild, "%s is applied twice in one pass: apply it once", d.key)
+			return status.Stalled(status.ReasonInvalidChild, "%s is applied twice in one pass: apply it once", s.name(d.key))
 		}
-		err := s.apply(ctx, d)
+		apply := s.applyInTurn
+		if d.marks.Once {
+			apply = s.applyOnce
+		}
+		err := apply(ctx, d)
 		for attempt := 1; ssa.Outdated(err) && attempt < view.MaxAttempts; attempt++ {
-			err = s.apply(ctx, d)
+			err = apply(ctx, d)
 		}
 		if err != nil {
 			d.failure = err
@@ -103,7 +103,7 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 	}
 
 	liveHash := live.GetAnnotations()[ssa.HashAnnotation]
-	adopting := metav1.GetControllerOfNoCopy(live) == nil && (!d.marks.Keep || liveHash == "")
+	adopting := metav1.GetControllerOfNoCopy(live) == nil && (s.needsOwnerReference(d) || liveHash == "")
 	if !adopting && last.Digest == d.digest && last.MatchedAt(compact.Version(live)) {
 		return nil
 	}
@@ -154,7 +154,7 @@ func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
 			return err
 		}
 	}
-	if err := s.complete(d); err != nil {
+	if err := cmp.Or(s.complete(d), s.checkWatched(ctx, d.key)); err != nil {
 		return err
 	}
 	// No object has version 1, so this creates or conflicts: it cannot overwrite
@@ -163,6 +163,17 @@ func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
 		return s.explainApply(d.key, err)
 	}
 	s.changed(ctx, "Created", d.key, "")
+	return nil
+}
+
+// checkWatched refuses a remote child in a namespace that the cache leaves out. It would be neither repaired nor pruned.
+func (s *Set) checkWatched(ctx context.Context, key watch.Key) error {
+	if !s.isRemote(key) {
+		return nil
+	}
+	if err := s.Cache.Get(ctx, key.NamespacedName, key.New()); client.IgnoreNotFound(err) != nil && ctx.Err() == nil {
+		return status.Stalled(status.ReasonNotCached, "%s would not be watched: add its namespace to those of the manager's cache", s.name(key))
+	}
 	return nil
 }
 

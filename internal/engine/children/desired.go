@@ -25,33 +25,6 @@ import (
 	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
-// Marked is a child with the marks that the controller has put on it. It has a Configuration or an Object.
-type Marked struct {
-	Configuration  runtime.ApplyConfiguration
-	Object         client.Object
-	Keep, Recreate bool
-	ReadyWhen      func(watch.Key, client.Object) (bool, error)
-}
-
-// IsApplyConfiguration lets it pass for one.
-func (Marked) IsApplyConfiguration() {}
-
-// Mark returns a child with the marks that it has so far.
-func Mark(child runtime.ApplyConfiguration) Marked {
-	if m, ok := child.(Marked); ok {
-		return m
-	}
-	return Marked{Configuration: child}
-}
-
-func (m Marked) isNil() bool {
-	var v any = m.Configuration
-	if m.Object != nil {
-		v = m.Object
-	}
-	return v == nil || reflect.ValueOf(v).Kind() == reflect.Pointer && reflect.ValueOf(v).IsNil()
-}
-
 // desired is a child as the reconcile wants it.
 type desired struct {
 	marks   Marked
@@ -63,7 +36,8 @@ type desired struct {
 	unstructured.Unstructured
 	hash string
 
-	failure error // why Apply could not make the child match
+	failure  error  // why Apply could not make the child match
+	waitsFor string // the prerequisite that keeps the child from being made or changed
 }
 
 func (d *desired) isSecret() bool {
@@ -106,8 +80,13 @@ func (s *Set) desire(ctx context.Context, m Marked) (*desired, error) {
 	if d.digest = maphash.Bytes(digestSeed, d.encoded); d.marks.Keep {
 		d.digest++
 	}
-	d.key, err = s.childKey(k, name.Namespace, name.Name)
-	return d, err
+	if m.Anywhere && !k.Anywhere {
+		return nil, status.Stalled(status.ReasonInvalidChild, "the controller marks a %s with Anywhere: declare the kind in OwnsAnywhere", k.GVK.Kind)
+	}
+	if d.key, err = s.childKey(k, name.Namespace, name.Name, m.Anywhere); err != nil {
+		return nil, err
+	}
+	return d, nil
 }
 
 func (d *desired) encode(scheme *runtime.Scheme) (gvk schema.GroupVersionKind, name types.NamespacedName, err error) {
@@ -143,7 +122,7 @@ func (s *Set) complete(d *desired) error {
 	}
 	ssa.DropServerFields(&d.Unstructured)
 	d.SetNamespace(d.key.Namespace)
-	d.SetLabels(with(d.GetLabels(), ssa.ControllerLabel, s.Controller.Name))
+	d.SetLabels(s.withLabels(d.key, d.GetLabels()))
 	annotations := without(d.GetAnnotations(), ssa.HashAnnotation, ssa.NamespaceAnnotation)
 	annotations[ssa.OwnerAnnotation] = s.consent(d.key)
 	if d.marks.Keep {
@@ -161,11 +140,18 @@ func (s *Set) complete(d *desired) error {
 	if err != nil {
 		return status.Stalled(status.ReasonInvalidChild, "encoding %s: %w", d.key, err)
 	}
-	sum := sha256.Sum256(data)
-	d.hash = hex.EncodeToString(sum[:10])
+	d.hash = digest(data)
 	d.SetAnnotations(with(annotations, ssa.HashAnnotation, d.hash))
-	if !d.marks.Keep {
+	if s.needsOwnerReference(d) {
 		d.SetOwnerReferences(append(d.GetOwnerReferences(), s.ownerReference()))
 	}
 	return nil
+}
+
+// needsOwnerReference is false for a child that outlives its parent, or that Kubernetes would not let it own.
+func (s *Set) needsOwnerReference(d *desired) bool { return !d.marks.Keep && !s.isRemote(d.key) }
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:10])
 }

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +28,24 @@ func (s *Set) Get(ctx context.Context, obj client.Object) (client.Object, error)
 		return nil, err
 	}
 	return s.findOwn(ctx, key)
+}
+
+// GetAny is Get for a child of any kind, however that is cached. It returns a copy.
+func (s *Set) GetAny(ctx context.Context, gvk schema.GroupVersionKind, name client.ObjectKey) (*unstructured.Unstructured, error) {
+	k, err := s.ownedKind(ctx, gvk)
+	if err != nil {
+		return nil, err
+	}
+	key, err := s.childKey(k, name.Namespace, name.Name, k.Anywhere)
+	if err != nil {
+		return nil, err
+	}
+	obj, err := s.findOwn(ctx, key)
+	if obj == nil || err != nil {
+		return nil, err
+	}
+	fields, err := k.Fields(watch.Clone(obj))
+	return &unstructured.Unstructured{Object: fields}, err
 }
 
 // List returns copies of the children of empty's kind, and first adopts those that have lost their owner reference.
@@ -45,6 +65,9 @@ func (s *Set) List(ctx context.Context, empty client.Object) ([]client.Object, e
 		ref := metav1.GetControllerOfNoCopy(obj)
 		if ref != nil && ref.UID != s.view.Parent.GetUID() || ssa.IsCopy(obj) {
 			continue // It is an earlier parent's, which Kubernetes will collect, or it is not a child at all.
+		}
+		if s.isRemote(key) {
+			continue // Anyone who may write in any namespace can make an object that claims to be one.
 		}
 		// Apply adopts its own children, and a kept one has no owner on purpose.
 		if annotations := obj.GetAnnotations(); ref == nil && obj.GetDeletionTimestamp() == nil &&
@@ -70,7 +93,11 @@ func (s *Set) Create(ctx context.Context, obj client.Object) error {
 	if generated {
 		obj.SetName(cmp.Or(s.view.TakeUnconfirmedName(obj), prefix[:min(len(prefix), 58)]+utilrand.String(5)))
 	}
-	key, err := s.keyOf(ctx, obj)
+	k, err := s.kindOf(ctx, obj)
+	if err != nil {
+		return err
+	}
+	key, err := s.childKey(k, obj.GetNamespace(), obj.GetName(), false)
 	if err != nil {
 		return err
 	}
@@ -119,23 +146,57 @@ func (s *Set) Release(ctx context.Context, obj client.Object) error {
 		return err
 	}
 	_, err = s.editChild(ctx, "Released", key, func(obj client.Object) {
-		obj.SetLabels(without(obj.GetLabels(), ssa.ControllerLabel))
+		obj.SetLabels(without(obj.GetLabels(), ssa.ControllerLabel, parentLabel))
 		obj.SetAnnotations(without(obj.GetAnnotations(), ssa.OwnerAnnotation, ssa.NamespaceAnnotation))
 		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), s.isParent))
 	})
 	return err
 }
 
-// disown removes the parent's owner reference from a kept child. An apply does that only if it
-// succeeds, and only if no other manager, such as the controller's earlier code, has set the reference.
-func (s *Set) disown(ctx context.Context, key watch.Key) error {
-	if obj, err := s.findOwn(ctx, key); obj == nil || err != nil || !slices.ContainsFunc(obj.GetOwnerReferences(), s.isParent) {
+// disown keeps a child from going with the parent. An apply does that only if it succeeds, and
+// only if no other manager, such as the controller's earlier code, has set the owner reference.
+func (s *Set) disown(ctx context.Context, d *desired) error {
+	obj, err := s.find(ctx, d)
+	if obj == nil || err != nil {
 		return err
 	}
-	_, err := s.editChild(ctx, "Updated", key, func(obj client.Object) {
-		obj.SetLabels(with(obj.GetLabels(), ssa.ControllerLabel, s.Controller.Name))
-		obj.SetAnnotations(with(with(obj.GetAnnotations(), ssa.OwnerAnnotation, s.consent(key)), ssa.KeepAnnotation, "true"))
+	if goesWithParent := slices.ContainsFunc(obj.GetOwnerReferences(), s.isParent) || s.isRemote(d.key) && obj.GetAnnotations()[ssa.KeepAnnotation] != "true"; !goesWithParent {
+		return nil
+	}
+	_, err = s.editChild(ctx, "Updated", d.key, func(obj client.Object) {
+		obj.SetLabels(s.withLabels(d.key, obj.GetLabels()))
+		obj.SetAnnotations(with(with(obj.GetAnnotations(), ssa.OwnerAnnotation, s.consent(d.key)), ssa.KeepAnnotation, "true"))
 		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), s.isParent))
+	})
+	return err
+}
+
+// adoptAsItIs gives the library's metadata, and nothing else, to a child whose content must not change.
+func (s *Set) adoptAsItIs(ctx context.Context, d *desired, live client.Object) error {
+	lacksOwner := func(obj client.Object) bool {
+		return s.needsOwnerReference(d) && metav1.GetControllerOfNoCopy(obj) == nil
+	}
+	if live.GetDeletionTimestamp() != nil || !lacksOwner(live) && !ssa.IsCopy(live) &&
+		live.GetAnnotations()[ssa.HashAnnotation] != "" && live.GetLabels()[ssa.ControllerLabel] == s.Controller.Name {
+		return nil
+	}
+	if err := cmp.Or(s.view.CheckParent(ctx), s.complete(d)); err != nil {
+		return err
+	}
+	_, err := s.editChild(ctx, "Adopted", d.key, func(obj client.Object) {
+		annotations := with(obj.GetAnnotations(), ssa.OwnerAnnotation, s.consent(d.key))
+		annotations[ssa.HashAnnotation] = cmp.Or(annotations[ssa.HashAnnotation], d.hash)
+		if d.key.Namespace != "" {
+			annotations[ssa.NamespaceAnnotation] = d.key.Namespace
+		}
+		if d.marks.Keep {
+			annotations[ssa.KeepAnnotation] = "true"
+		}
+		obj.SetLabels(s.withLabels(d.key, obj.GetLabels()))
+		obj.SetAnnotations(annotations)
+		if lacksOwner(obj) {
+			obj.SetOwnerReferences(append(obj.GetOwnerReferences(), s.ownerReference()))
+		}
 	})
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/ssa"
@@ -22,17 +21,22 @@ func (s *Set) Prune(ctx context.Context) error {
 	if s.incomplete {
 		return nil
 	}
+	unwanted := func(key watch.Key) bool { return s.byIdentity[identify(key)] == nil }
+	confirm := sync.OnceValue(func() error { return s.view.ConfirmParent(ctx) })
+	if err := s.pruneKnown(ctx, unwanted, confirm); err != nil {
+		return err
+	}
+	return s.pruneKinds(ctx, unwanted, confirm)
+}
+
+// pruneKnown prunes the unwanted children that the watches show.
+func (s *Set) pruneKnown(ctx context.Context, unwanted func(watch.Key) bool, confirm func() error) error {
 	keys, found, err := s.view.List(ctx, nil)
 	if err != nil {
 		return err
 	}
-	applied := sets.New[watch.Key]()
-	for _, d := range s.applied {
-		applied.Insert(d.key)
-	}
-	confirm := sync.OnceValue(func() error { return s.view.ConfirmParent(ctx) })
 	for _, key := range keys {
-		if !applied.Has(key) {
+		if unwanted(key) {
 			if err := s.pruneChild(ctx, key, found[key], confirm); err != nil {
 				return err
 			}
@@ -64,7 +68,7 @@ func (s *Set) prunable(key watch.Key, obj client.Object) bool {
 	if obj == nil {
 		return false
 	}
-	prune, unproven := s.parent().MayPrune(key.Kind.GVK.Kind, obj)
+	prune, unproven := s.parent(key).MayPrune(key.Kind.GVK.Kind, obj)
 	warn := false
 	if unproven {
 		s.view.WithChild(key, func(c *view.Child) { warn, c.Warned = !c.Warned, true })

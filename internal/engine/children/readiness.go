@@ -17,35 +17,41 @@ import (
 	"github.com/settle-k8s/settle/internal/engine/view"
 )
 
-// Ready returns nil if a child is ready in this form.
+// Ready returns nil if a child, or each of a group, is ready in this form.
 func (s *Set) Ready(ctx context.Context, child runtime.ApplyConfiguration) error {
-	m := Mark(child)
-	if m.isNil() {
-		return nil
+	for _, m := range flatten([]runtime.ApplyConfiguration{child}) {
+		d, err := s.desire(ctx, m)
+		if err == nil {
+			err = s.ready(ctx, d)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	d, err := s.desire(ctx, m)
-	if err != nil {
-		return err
-	}
-	live, err := s.findOwn(ctx, d.key)
-	if err != nil {
-		return err
-	}
+	return nil
+}
+
+func (s *Set) ready(ctx context.Context, d *desired) error {
+	m := d.marks
 	// The marks that Apply was given count, so that the caller need not repeat them.
 	s.mu.Lock()
-	i := slices.IndexFunc(s.applied, func(other *desired) bool { return other.key == d.key })
-	if i >= 0 && slices.Equal(s.applied[i].encoded, d.encoded) {
-		if d.marks, d.digest = s.applied[i].marks, s.applied[i].digest; m.ReadyWhen != nil {
+	applied := s.byIdentity[identify(d.key)]
+	s.mu.Unlock()
+	if applied != nil && (applied.marks.Once || slices.Equal(applied.encoded, d.encoded)) {
+		if d.marks, d.encoded, d.digest = applied.marks, applied.encoded, applied.digest; m.ReadyWhen != nil {
 			d.marks.ReadyWhen = m.ReadyWhen
 		}
 	}
-	s.mu.Unlock()
+	live, err := s.find(ctx, d)
+	if err != nil {
+		return err
+	}
 
-	if asRead := m.Object != nil && m.Object.GetUID() != ""; live != nil && !asRead {
+	if asRead := m.Object != nil && m.Object.GetUID() != ""; live != nil && !asRead && !d.marks.Once {
 		if current, err := s.isApplied(ctx, d, live); err != nil {
 			return err
 		} else if !current {
-			return status.Waiting(status.ReasonProgressing, "waiting for %s to be updated", d.key)
+			return status.Waiting(status.ReasonProgressing, "waiting for %s to be updated", s.name(d.key))
 		}
 	}
 	return s.sumUp(ctx, d)
@@ -76,11 +82,11 @@ func (s *Set) sumUp(ctx context.Context, children ...*desired) error {
 		case err != nil:
 			return err
 		case v.State == ready.Failed:
-			return status.Stalled(status.ReasonChildFailed, "%s failed: %s", d.key, v.Message)
+			return status.Stalled(status.ReasonChildFailed, "%s failed: %s", s.name(d.key), v.Message)
 		case v.State == ready.Unknown:
-			waiting = append(waiting, fmt.Sprintf("%s (%s)", d.key, v.Message))
+			waiting = append(waiting, fmt.Sprintf("%s (%s)", s.name(d.key), v.Message))
 		case v.State == ready.Progressing:
-			waiting = append(waiting, d.key.String())
+			waiting = append(waiting, s.name(d.key))
 		}
 	}
 	if len(waiting) > 0 {
@@ -90,13 +96,28 @@ func (s *Set) sumUp(ctx context.Context, children ...*desired) error {
 }
 
 func (s *Set) judge(ctx context.Context, d *desired) (v ready.Verdict, err error) {
-	if d.failure != nil {
-		return v, d.failure // The controller has ignored the error, and the child still has its old content.
+	switch {
+	case d.failure != nil:
+		return v, d.failure // The child still has its old content, although the controller may have ignored the error.
+	case d.waitsFor != "":
+		return ready.Verdict{State: ready.Unknown, Message: "after " + d.waitsFor}, nil
+	case s.isDoneJob(d):
+		return ready.Verdict{State: ready.Ready}, nil
 	}
+	v, err = s.judgeLive(ctx, d)
+	if v.State == ready.Ready && d.marks.Once && d.marks.ReadyWhen == nil && s.progressOf(d.key) != done {
+		v.State = ready.Progressing // Nothing may build on the child before the parent has recorded it.
+	}
+	return v, err
+}
+
+func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err error) {
 	var known view.Child
 	s.view.WithChild(d.key, func(c *view.Child) { known = *c })
 	obj := s.view.Decode(known.Object)
 	switch {
+	case obj == nil && d.marks.Once:
+		return ready.Verdict{State: ready.Progressing}, s.explainAbsence(d)
 	case obj == nil || obj.GetDeletionTimestamp() != nil:
 		return ready.Verdict{State: ready.Progressing}, nil
 	case d.marks.ReadyWhen != nil:

@@ -1,6 +1,7 @@
 package children
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,13 +11,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/settle-k8s/settle/internal/engine/compact"
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/status"
 	"github.com/settle-k8s/settle/internal/engine/view"
@@ -40,6 +41,8 @@ type Config struct {
 	*view.Store
 	// Retired are the kinds that are only pruned.
 	Retired sets.Set[*watch.Kind]
+	// Runtime is nil unless the controller applies kinds that it has not declared.
+	Runtime *RuntimeKinds
 	// Program is the field manager of a write from this process that names none.
 	Program  string
 	Status   status.Fields
@@ -55,19 +58,63 @@ type Set struct {
 
 	mu         sync.Mutex
 	applied    []*desired
-	incomplete bool // An Apply has failed, so applied is not all that is wanted.
+	byIdentity map[identity]*desired
+	incomplete bool // An Apply has failed or has left a child out, so nothing may be pruned.
 }
+
+// identity is the same for all API versions of a child, each of which has a key of its own.
+type identity struct {
+	schema.GroupKind
+	types.NamespacedName
+}
+
+func identify(key watch.Key) identity { return identity{key.Kind.GVK.GroupKind(), key.NamespacedName} }
 
 // NewSet begins a reconcile.
 func NewSet(c *Config, v *view.View, reads *watch.Reads, journal *status.Journal) *Set {
-	return &Set{Config: c, view: v, reads: reads, journal: journal}
+	return &Set{Config: c, view: v, reads: reads, journal: journal, byIdentity: map[identity]*desired{}}
 }
 
-func (s *Set) parent() ssa.Parent {
-	return ssa.Parent{Controller: s.Controller, Name: s.view.Key.Name, UID: s.view.Parent.GetUID()}
+func (s *Set) markIncomplete() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.incomplete = true
 }
 
-func (s *Set) consent(key watch.Key) string { return s.parent().Consent(key.Kind.GVK.Kind, key.Name) }
+// isRemote reports whether a child is outside the namespace of its parent, where Kubernetes does not let the parent own it.
+func (s *Set) isRemote(key watch.Key) bool {
+	return s.view.Key.Namespace != "" && key.Namespace != s.view.Key.Namespace
+}
+
+// name names a child in a message.
+func (s *Set) name(key watch.Key) string {
+	if s.isRemote(key) {
+		return key.From(s.view.Key.Namespace)
+	}
+	return key.String()
+}
+
+// parent returns the parent as this child names it. A remote child names its namespace too.
+func (s *Set) parent(key watch.Key) ssa.Parent {
+	p := ssa.Parent{Controller: s.Controller, Name: s.view.Key.Name, UID: s.view.Parent.GetUID()}
+	if s.isRemote(key) {
+		p.Name = s.view.Key.String()
+	}
+	return p
+}
+
+func (s *Set) consent(key watch.Key) string {
+	return s.parent(key).Consent(key.Kind.GVK.Kind, key.Name)
+}
+
+// withLabels returns a copy of a child's labels with the library's own.
+func (s *Set) withLabels(key watch.Key, labels map[string]string) map[string]string {
+	labels = with(labels, ssa.ControllerLabel, s.Controller.Name)
+	if key.Kind.Runtime || s.isRemote(key) {
+		labels[parentLabel] = s.parentDigest()
+	}
+	return labels
+}
 
 func (s *Set) ownerReference() metav1.OwnerReference {
 	return *metav1.NewControllerRef(s.view.Parent, s.Watcher.Parent.GVK)
@@ -75,7 +122,7 @@ func (s *Set) ownerReference() metav1.OwnerReference {
 
 // checkOwner returns nil if the parent controls obj or may adopt it.
 func (s *Set) checkOwner(key watch.Key, obj client.Object) error {
-	ownership, ref := s.parent().Owns(key.Kind.GVK.Kind, obj), metav1.GetControllerOfNoCopy(obj)
+	ownership, ref := s.parent(key).Owns(key.Kind.GVK.Kind, obj), metav1.GetControllerOfNoCopy(obj)
 	if ownership == ssa.Ours {
 		return nil
 	}
@@ -83,11 +130,11 @@ func (s *Set) checkOwner(key watch.Key, obj client.Object) error {
 	switch ownership {
 	case ssa.Nobodys:
 		return status.Stalled(status.ReasonNotOwned, "%s already exists and is not this %s's: delete it, or hand it over with the annotation %s=%q",
-			key, s.Controller.ParentKind.Kind, ssa.OwnerAnnotation, s.consent(key))
+			s.name(key), s.Controller.ParentKind.Kind, ssa.OwnerAnnotation, s.consent(key))
 	case ssa.FormerParents:
 		return status.Waiting(status.ReasonFormerOwner, "waiting for Kubernetes to collect %s, which belongs to an earlier %s of this name", key, ref.Kind)
 	}
-	return status.Stalled(status.ReasonNotOwned, "%s is controlled by %s %s: remove it there, or use another name", key, ref.Kind, ref.Name)
+	return status.Stalled(status.ReasonNotOwned, "%s is controlled by %s %s: remove it there, or use another name", s.name(key), ref.Kind, ref.Name)
 }
 
 // findOwn finds an object that must be the parent's, or free for it to adopt.
@@ -102,60 +149,39 @@ func (s *Set) findOwn(ctx context.Context, key watch.Key) (client.Object, error)
 	return obj, nil
 }
 
-func (s *Set) kindOf(ctx context.Context, obj client.Object) (*watch.Kind, error) {
-	k, err := watch.NewKind(s.Client.Scheme(), obj)
-	if err != nil {
-		return nil, err
-	}
-	if k, err = s.ownedKind(ctx, k.GVK); err == nil && !compact.SameKind(k.Empty, obj) {
-		return nil, fmt.Errorf("%s is declared in Owns as %T: use that type, not %T", k.GVK.Kind, k.Empty, obj)
-	}
-	return k, err
-}
-
 func (s *Set) keyOf(ctx context.Context, obj client.Object) (watch.Key, error) {
 	k, err := s.kindOf(ctx, obj)
 	if err != nil {
 		return watch.Key{}, err
 	}
-	return s.childKey(k, obj.GetNamespace(), obj.GetName())
+	return s.childKey(k, obj.GetNamespace(), obj.GetName(), k.Anywhere)
 }
 
-// ownedKind returns a declared kind, watched and synced.
-func (s *Set) ownedKind(ctx context.Context, gvk schema.GroupVersionKind) (*watch.Kind, error) {
-	k := s.Watcher.Children[gvk.GroupKind()]
-	if k == nil || k.GVK != gvk {
-		return nil, status.Stalled(status.ReasonInvalidChild, "the controller does not declare %s in %s as a child: add it to Owns", gvk.Kind, gvk.GroupVersion())
-	}
-	return k, s.Watcher.Sync(ctx, k, s.view.Key.Namespace)
-}
-
-// childKey places a child, and refuses one that Kubernetes would not let the parent own.
-func (s *Set) childKey(k *watch.Kind, namespace, name string) (watch.Key, error) {
+// childKey places a child. It refuses a remote one, unless that may be anywhere.
+func (s *Set) childKey(k *watch.Kind, namespace, name string, anywhere bool) (watch.Key, error) {
 	var problem string
-	namespaced := k.Namespaced()
+	key := k.Key(cmp.Or(namespace, s.view.Key.Namespace), name)
 	switch {
 	case name == "":
 		problem = "has no name"
-	case s.view.Key.Namespace == "" && namespaced && namespace == "":
+	case k.Namespaced() && key.Namespace == "":
 		problem = "needs a namespace, since its parent has none"
-	case s.view.Key.Namespace != "" && !namespaced:
-		problem = "is cluster-scoped, and Kubernetes does not let a namespaced object own it: manage it as an external resource"
-	case s.view.Key.Namespace != "" && namespace != "" && namespace != s.view.Key.Namespace:
-		problem = fmt.Sprintf("is in namespace %s, and Kubernetes allows no owner in another: manage it as an external resource", namespace)
-	case namespace == "":
-		namespace = s.view.Key.Namespace
+	case anywhere || !s.isRemote(key):
+	case !k.Namespaced():
+		problem = "is cluster-scoped, and Kubernetes does not let a namespaced object own it: apply it with Anywhere"
+	default:
+		problem = fmt.Sprintf("is in namespace %s, and Kubernetes allows no owner in another: apply it with Anywhere", namespace)
 	}
 	if problem != "" {
 		return watch.Key{}, status.Stalled(status.ReasonInvalidChild, "the child %s %s", strings.TrimSpace(k.GVK.Kind+" "+name), problem)
 	}
-	return k.Key(namespace, name), nil
+	return key, nil
 }
 
 // changed counts, logs and records a write to a child.
 func (s *Set) changed(ctx context.Context, reason string, key watch.Key, detail string) {
 	childWrites.WithLabelValues(s.Controller.Name, key.Kind.GVK.Kind, strings.ToLower(reason)).Inc()
-	logger, what := log.FromContext(ctx), key.String()
+	logger, what := log.FromContext(ctx), s.name(key)
 	if detail != "" {
 		logger, what = logger.WithValues("fields", detail), what+" ("+detail+")"
 	}

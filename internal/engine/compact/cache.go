@@ -24,7 +24,9 @@ func CacheOptions(children ...client.Object) cache.Options {
 		DefaultTransform: trim,
 		// ByObject cannot do this: it would filter the metadata of the kind too, and needs every CRD at start.
 		NewInformer: func(lw toolscache.ListerWatcher, obj runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-			if slices.ContainsFunc(children, func(child client.Object) bool { return SameKind(child, obj) }) {
+			if slices.ContainsFunc(children, func(child client.Object) bool {
+				return SameKind(child, obj) || IsAnyKind(child) && reflect.TypeOf(obj) == reflect.TypeOf(child)
+			}) {
 				lw = onlyChildren(toolscache.ToListerWatcherWithContext(lw))
 			}
 			informer := toolscache.NewSharedIndexInformer(lw, obj, resync, indexers)
@@ -34,6 +36,12 @@ func CacheOptions(children ...client.Object) cache.Options {
 			return informer
 		},
 	}
+}
+
+// IsAnyKind reports whether obj is an unstructured object with no kind, which stands for all that are cached as unstructured.
+func IsAnyKind(obj runtime.Object) bool {
+	u, ok := obj.(*unstructured.Unstructured)
+	return ok && u.Object == nil
 }
 
 // SameKind reports whether two objects are of one kind and one Go type.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -26,6 +27,8 @@ const (
 	Holds Verb = "holds"
 	// Adopted is for a resource that was there already, and so may be someone else's too.
 	Adopted Verb = "adopted"
+	// Creates is stored with the resource's name, until the service has assigned its ID.
+	Creates Verb = "creates"
 )
 
 // Claims decides which object an external ID belongs to when several map to it.
@@ -33,7 +36,9 @@ const (
 type Claims[T client.Object] struct {
 	Watcher    *watch.Watcher
 	Annotation string
-	ID         func(T) string
+	// Name is the ID of an object's resource, unless Assigned says that the service chooses that.
+	Name     func(T) string
+	Assigned bool
 	// Owned, if set, reports a claim that is in the object's status.
 	Owned func(T) bool
 
@@ -70,20 +75,33 @@ func (c *claimant) effective() claimStrength {
 }
 
 // Value returns a claim. It names the object too, so that a copy of its manifest claims nothing.
-func (c *Claims[T]) Value(obj T, verb Verb) string {
-	return fmt.Sprintf("%s %s %s", client.ObjectKeyFromObject(obj), verb, c.ID(obj))
+func (c *Claims[T]) Value(obj T, verb Verb, id string) string {
+	return fmt.Sprintf("%s %s %s", client.ObjectKeyFromObject(obj), verb, id)
 }
+
+// AssignedID returns the ID that the service has assigned, if obj has recorded one.
+func (c *Claims[T]) AssignedID(obj T) string {
+	for _, verb := range []Verb{Holds, Adopted} {
+		if id, found := strings.CutPrefix(obj.GetAnnotations()[c.Annotation], c.Value(obj, verb, "")); found && c.Assigned {
+			return id
+		}
+	}
+	return ""
+}
+
+// ID returns what obj maps to now: the ID that it has recorded, or else the name of its resource.
+func (c *Claims[T]) ID(obj T) string { return cmp.Or(c.AssignedID(obj), c.Name(obj)) }
 
 // Says reports whether obj has a claim with this verb.
 func (c *Claims[T]) Says(obj T, verb Verb) bool {
-	return obj.GetAnnotations()[c.Annotation] == c.Value(obj, verb)
+	return obj.GetAnnotations()[c.Annotation] == c.Value(obj, verb, c.ID(obj))
 }
 
 func (c *Claims[T]) claimantOf(obj T) *claimant {
 	who := &claimant{key: client.ObjectKeyFromObject(obj), uid: obj.GetUID(), created: obj.GetCreationTimestamp().Unix()}
 	if c.Owned != nil && c.Owned(obj) {
 		who.strength = claimedByStatus
-	} else if c.Says(obj, Holds) || c.Says(obj, Adopted) {
+	} else if c.Says(obj, Holds) || c.Says(obj, Adopted) || c.Assigned && c.Says(obj, Creates) {
 		who.strength = claimedByAnnotation
 	}
 	return who
@@ -152,6 +170,13 @@ func (c *Claims[T]) Has(obj T) (bool, error) {
 	return err == nil && self.strength > noClaim, err
 }
 
+// CheckFree returns a stall if another object has the claim on an ID that obj has just found.
+func (c *Claims[T]) CheckFree(obj T, id string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.yield(id, &claimant{key: client.ObjectKeyFromObject(obj)})
+}
+
 // yield returns a stall if another object has a better claim. Two claims can meet
 // after a restore, or when one is forged: the stronger wins, and then the older.
 func (c *Claims[T]) yield(id string, self *claimant) error {
@@ -173,13 +198,13 @@ func (c *Claims[T]) yield(id string, self *claimant) error {
 	return status.Stalled(status.ReasonIDTaken, "the ID %s is held by %s %s: use another name", id, c.Watcher.Parent.GVK.Kind, holder.key)
 }
 
-// Take stores the claim of the reconcile's object, if that is still to do.
-func (c *Claims[T]) Take(ctx context.Context, v *view.View, verb Verb) error {
+// Take stores the claim of the reconcile's object on an ID, if that is still to do.
+func (c *Claims[T]) Take(ctx context.Context, v *view.View, verb Verb, id string) error {
 	obj := v.Parent.(T)
-	if err := c.reserve(c.ID(obj), c.claimantOf(obj), compact.Version(obj)); err != nil {
+	if err := c.reserve(id, c.claimantOf(obj), compact.Version(obj)); err != nil {
 		return err
 	}
-	if err := v.EditMetadata(ctx, func(_, annotations map[string]string) { annotations[c.Annotation] = c.Value(obj, verb) }); err != nil {
+	if err := v.SwapAnnotation(ctx, c.Annotation, obj.GetAnnotations()[c.Annotation], c.Value(obj, verb, id)); err != nil {
 		return fmt.Errorf("storing the claim: %w", err)
 	}
 	return nil
@@ -192,11 +217,12 @@ func (c *Claims[T]) reserve(id string, self *claimant, version uint64) error {
 	if err := c.yield(id, self); err != nil {
 		return err
 	}
-	seen := c.byID[id][self.key]
+	// If the service assigns the IDs, the watch may still show the object under another.
+	seen := c.byID[c.ids[self.key]][self.key]
 	if seen == nil || seen.uid != self.uid {
 		return status.ErrParentGone // The object has gone, or the watch has yet to show it. Then its event starts another reconcile.
 	}
-	if self.strength == noClaim {
+	if self.strength == noClaim && c.ids[self.key] == id {
 		seen.reservedAt = version
 	}
 	return nil

@@ -16,7 +16,7 @@ var rules = map[string]func(*unstructured.Unstructured) Verdict{
 	"ReplicaSet.apps":       workload,
 	"ReplicationController": replicationController,
 	"StatefulSet.apps":      statefulSet,
-	"Job.batch":             job,
+	"Job.batch":             Job,
 	"Pod":                   pod,
 	"PersistentVolumeClaim": phases("Lost", "Bound"),
 	"PersistentVolume":      phases("Failed", "Available", "Bound"),
@@ -88,8 +88,13 @@ func counts(obj *unstructured.Unstructured, names ...string) Verdict {
 	return Verdict{State: Ready}
 }
 
-// job waits for the end. kstatus calls a Job current as soon as it starts.
-func job(obj *unstructured.Unstructured) Verdict {
+// Job waits for the end, whereas kstatus calls a Job current as soon as it starts. Unlike [Of],
+// it also gives the outcome of a Job that is being deleted.
+func Job(obj *unstructured.Unstructured) Verdict {
+	if obj.GetDeletionTimestamp() != nil {
+		obj = obj.DeepCopy()
+		obj.SetDeletionTimestamp(nil)
+	}
 	v := byKstatus(obj)
 	if v.State == Ready && conditionOf(obj, "Complete").Status != "True" && Text(obj.Object, "status", "completionTime") == "" {
 		return Verdict{Progressing, "it has not completed"}

@@ -48,7 +48,8 @@ func (c Controller) isParentKind(ref *metav1.OwnerReference) bool {
 }
 
 // ParentOf returns the name of the parent that an object with this controller's label
-// names, by its owner reference or, if it has none, by its annotation.
+// names, by its owner reference or, if it has none, by its annotation. The name
+// is NAMESPACE/NAME if the object says that it is outside its parent's namespace.
 func (c Controller) ParentOf(kind string, obj metav1.Object) (name string, found bool) {
 	if obj.GetLabels()[ControllerLabel] != c.Name {
 		return "", false

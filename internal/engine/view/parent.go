@@ -107,7 +107,7 @@ func (v *View) livingParent(ctx context.Context) (client.Object, error) {
 	return obj, nil
 }
 
-// ConfirmParent comes before every deletion. It asks the API server whether the parent still
+// ConfirmParent comes before every deletion, and before all that must not happen twice. It asks the API server whether the parent still
 // has the spec, labels and annotations that this reconcile has seen. A newer parent may want what is
 // about to be deleted, or may be paused.
 func (v *View) ConfirmParent(ctx context.Context) error {
@@ -120,8 +120,12 @@ func (v *View) ConfirmParent(ctx context.Context) error {
 	if obj.GetGeneration() == v.Generation && sameMetadata && !v.metadataChanged {
 		return nil
 	}
+	return v.parentChanged()
+}
+
+func (v *View) parentChanged() error {
 	v.journal.RequeueAfter(time.Second)
-	return status.Waiting(status.ReasonProgressing, "the %s has just changed, so nothing is deleted until that is reconciled", v.store.Watcher.Parent.GVK.Kind)
+	return status.Waiting(status.ReasonProgressing, "the %s has just changed, so the next step waits until that is reconciled", v.store.Watcher.Parent.GVK.Kind)
 }
 
 // EditMetadata changes the parent's labels and annotations. That starts no reconcile, or else
@@ -141,6 +145,25 @@ func (v *View) EditMetadata(ctx context.Context, edit func(labels, annotations m
 		v.entry.mu.Unlock()
 		return v.store.Client.Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
 	})
+}
+
+// SwapAnnotation changes one of the parent's annotations, but only from the value that the caller has decided on.
+// A parent from a stale cache must not undo a newer record. The empty value stands for no annotation.
+func (v *View) SwapAnnotation(ctx context.Context, name, from, to string) error {
+	outdated := false
+	err := v.EditMetadata(ctx, func(_, annotations map[string]string) {
+		switch outdated = annotations[name] != from && annotations[name] != to; {
+		case outdated:
+		case to == "":
+			delete(annotations, name)
+		default:
+			annotations[name] = to
+		}
+	})
+	if err == nil && outdated {
+		return v.parentChanged()
+	}
+	return err
 }
 
 // PatchParent stores the change that edit makes to the parent's metadata, if any.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -100,7 +101,13 @@ func (s *Store) parentOf(k *watch.Kind, obj client.Object) (types.NamespacedName
 		return types.NamespacedName{}, false
 	}
 	name, found := s.Controller.ParentOf(k.GVK.Kind, obj)
-	return s.Watcher.Parent.Key(obj.GetNamespace(), name).NamespacedName, found
+	namespace, remoteName, remote := strings.Cut(name, "/")
+	if !remote {
+		return s.Watcher.Parent.Key(obj.GetNamespace(), name).NamespacedName, found
+	}
+	// Otherwise anyone could give a child to a parent in a namespace that they may not write.
+	allowed := k.Anywhere && namespace != obj.GetNamespace() && s.Watcher.Parent.Namespaced()
+	return types.NamespacedName{Namespace: namespace, Name: remoteName}, found && allowed
 }
 
 // OnParentEvent records an event of a parent, and reports whether it shows nothing but a change of [View.EditMetadata].

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
@@ -24,8 +25,14 @@ type Kind struct {
 	Empty client.Object
 	// Builtin says that Kubernetes itself defines the kind.
 	Builtin bool
+	// Anywhere allows children of the kind outside their parent's namespace.
+	Anywhere bool
+	// Runtime says that the controller has not declared the kind, so each parent records that it has such children.
+	Runtime bool
 	// OnEvent must be set before the kind is watched.
 	OnEvent Handler
+
+	cache cache.Cache // nil for the manager's
 
 	mu           sync.Mutex
 	mapping      *meta.RESTMapping // set once the kind is watched

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,15 +23,17 @@ import (
 type References struct {
 	watcher *Watcher
 
-	mu      sync.Mutex
-	kinds   map[referenceType]*Kind
-	targets map[Key]*target
+	mu          sync.Mutex
+	kinds       map[referenceType]*Kind
+	targets     map[Key]*target
+	collections map[collectionID]*collection
 	// last has the reads of each parent's last reconcile, if that made any.
 	last map[types.NamespacedName]*Reads
 }
 
 type referenceType struct {
 	goType       reflect.Type
+	gvk          schema.GroupVersionKind // only of an unstructured object
 	metadataOnly bool
 }
 
@@ -41,12 +44,15 @@ type target struct {
 
 // NewReferences returns references that use this watcher.
 func NewReferences(w *Watcher) *References {
-	return &References{watcher: w, kinds: map[referenceType]*Kind{}, targets: map[Key]*target{}, last: map[types.NamespacedName]*Reads{}}
+	return &References{
+		watcher: w, kinds: map[referenceType]*Kind{}, targets: map[Key]*target{},
+		collections: map[collectionID]*collection{}, last: map[types.NamespacedName]*Reads{},
+	}
 }
 
-// Kind returns the kind of a reference, which is the same for each call with the same Go type.
+// Kind returns the kind of a reference, which is the same for each call with the same Go type and kind.
 func (r *References) Kind(empty client.Object, metadataOnly bool) (*Kind, error) {
-	id := referenceType{reflect.TypeOf(empty), metadataOnly}
+	id := referenceType{reflect.TypeOf(empty), empty.GetObjectKind().GroupVersionKind(), metadataOnly}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if k := r.kinds[id]; k != nil {
@@ -84,6 +90,8 @@ type Reads struct {
 	parent types.NamespacedName
 	// absent has each object that was read. It is true if the API server has confirmed that the object does not exist.
 	absent map[Key]bool
+	// lists has each list that was read.
+	lists map[*selection]bool
 	// blockers are other people's objects that have the name of a child, with their versions.
 	blockers     map[Key]string
 	stopBlockers context.CancelFunc
@@ -114,7 +122,7 @@ func (r *Reads) Get(ctx context.Context, empty client.Object, metadataOnly bool,
 		return nil, Key{}, err
 	}
 	if name == "" {
-		return nil, Key{}, status.Stalled("InvalidReference", "a reference to a %s has no name", k.GVK.Kind)
+		return nil, Key{}, status.Stalled(status.ReasonInvalidReference, "a reference to a %s has no name", k.GVK.Kind)
 	}
 	if err := r.watcher.Sync(ctx, k, namespace); err != nil {
 		return nil, Key{}, err
@@ -136,9 +144,26 @@ func (r *Reads) Get(ctx context.Context, empty client.Object, metadataOnly bool,
 	return nil, key, err
 }
 
-// GetContent is Get for a Secret or ConfigMap. It watches their metadata, and fetches the content
+// Read is Get for the whole object, which it returns as a copy. Of Secrets and ConfigMaps it caches only those that are read.
+func (r *Reads) Read(ctx context.Context, empty client.Object, namespace, name string) (client.Object, error) {
+	k, err := r.Kind(empty, true)
+	if err != nil {
+		return nil, err
+	}
+	if k.GVK.Group != "" || k.GVK.Kind != "Secret" && k.GVK.Kind != "ConfigMap" {
+		obj, _, err := r.Get(ctx, empty, false, namespace, name)
+		return obj, err
+	}
+	content, err := r.getContent(ctx, empty, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	return Clone(content), nil
+}
+
+// getContent is Get for a Secret or ConfigMap. It watches their metadata, and fetches the content
 // into empty once for each version. The result is shared and must not be changed.
-func (r *Reads) GetContent(ctx context.Context, empty client.Object, namespace, name string) (client.Object, error) {
+func (r *Reads) getContent(ctx context.Context, empty client.Object, namespace, name string) (client.Object, error) {
 	current, key, err := r.Get(ctx, empty, true, namespace, name)
 	if err != nil {
 		return nil, err
@@ -182,11 +207,16 @@ func (r *Reads) End() {
 				delete(r.targets, key)
 			}
 		}
+		for s := range last.lists {
+			if !r.lists[s] {
+				s.leave(r.parent)
+			}
+		}
 		if last.stopBlockers != nil {
 			last.stopBlockers()
 		}
 	}
-	if r.last[r.parent] = r; len(r.absent)+len(r.blockers) == 0 {
+	if r.last[r.parent] = r; len(r.absent)+len(r.lists)+len(r.blockers) == 0 {
 		delete(r.last, r.parent)
 	}
 	if len(r.blockers) > 0 {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,7 +138,7 @@ func (w *Watcher) watch(k *Kind) (synced bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	informer, err := w.mgr.GetCache().GetInformer(w.lifetime, k.New(), cache.BlockUntilSynced(false))
+	informer, err := cmp.Or(k.cache, w.mgr.GetCache()).GetInformer(w.lifetime, k.New(), cache.BlockUntilSynced(false))
 	if err != nil {
 		return false, err
 	}

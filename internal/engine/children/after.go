@@ -1,0 +1,68 @@
+package children
+
+import (
+	"context"
+
+	"github.com/settle-k8s/settle/internal/engine/ssa"
+	"github.com/settle-k8s/settle/internal/engine/status"
+	"github.com/settle-k8s/settle/internal/engine/view"
+)
+
+// applyInTurn applies a child, unless that would make or change it before its prerequisites are ready.
+func (s *Set) applyInTurn(ctx context.Context, d *desired) error {
+	if len(d.marks.After) == 0 {
+		return s.apply(ctx, d)
+	}
+	live, err := s.findOwn(ctx, d.key)
+	if err != nil {
+		return err
+	}
+	var last view.Applied
+	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
+	unchanged := live != nil && last.Digest == d.digest
+	if live != nil && !unchanged {
+		if unchanged, err = s.isApplied(ctx, d, live); err != nil {
+			return err
+		}
+	}
+	if !unchanged {
+		if err := s.checkPrerequisites(ctx, d); err != nil {
+			return err
+		}
+	}
+	switch {
+	case d.waitsFor == "":
+		return s.apply(ctx, d)
+	case live != nil && live.GetAnnotations()[ssa.HashAnnotation] != "":
+		// After a restore, the child must go with its parent even if its turn never comes.
+		return s.adoptAsItIs(ctx, d, live)
+	}
+	return nil
+}
+
+// checkPrerequisites sets d.waitsFor if one of them is not ready. The error is a failure to find that out.
+func (s *Set) checkPrerequisites(ctx context.Context, d *desired) error {
+	for _, m := range flatten(d.marks.After) {
+		prerequisite, err := s.desire(ctx, m)
+		if err == nil {
+			err = s.ready(ctx, prerequisite)
+		}
+		o := status.OutcomeOf(err)
+		switch {
+		case err == nil:
+			continue
+		case o == nil:
+			return err
+		case prerequisite == nil || o.Stalled:
+			// The prerequisite may not be among the applied children, and then nothing else would name the cause.
+			d.failure = &status.Outcome{Stalled: o.Stalled, Reason: o.Reason, Retry: o.Retry, Cause: o.Cause, Message: s.name(d.key) + " waits, since " + o.Message}
+			d.waitsFor = "its prerequisites"
+		default:
+			d.waitsFor = s.name(prerequisite.key)
+		}
+		// What this child is to replace must stay until the child is there.
+		s.markIncomplete()
+		return nil
+	}
+	return nil
+}

@@ -1,0 +1,257 @@
+package settle_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	batchv1ac "k8s.io/client-go/applyconfigurations/batch/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/settletest"
+)
+
+const (
+	passwordMark = "once.settle.dev/secret.password"
+	jobMark      = "once.settle.dev/job.setup"
+)
+
+// setUpOnce makes a password, runs a Job with the value as its image, and then makes a ConfigMap. The Job is removed when it ends.
+func setUpOnce(ctx context.Context, pass *settle.Pass, w *Widget) error {
+	password := settle.Keep(settle.Once(corev1ac.Secret("password", "").WithStringData(map[string]string{"password": rand.Text()})))
+	job := settle.Once(batchv1ac.Job("setup", "").WithSpec(batchv1ac.JobSpec().WithBackoffLimit(0).WithTTLSecondsAfterFinished(0).
+		WithTemplate(corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().WithRestartPolicy(corev1.RestartPolicyNever).WithContainers(container(w.Spec.Value))))))
+	return pass.Apply(ctx, password, settle.After(job, password), settle.After(configMap("last", "1"), job))
+}
+
+func runOnce(env *settletest.Env, opts ...settletest.RunOption) *settletest.Controller {
+	return runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(&corev1.Secret{}, &batchv1.Job{}) }, setUpOnce, opts...)
+}
+
+// countObjects returns how many objects of a kind the namespace has had, from now on.
+func countObjects(t *testing.T, env *settletest.Env, list client.ObjectList) func() int {
+	t.Helper()
+	events, err := env.Client.Watch(t.Context(), list, client.InNamespace(env.Namespace))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var mu sync.Mutex
+	seen := sets.New[types.UID]()
+	go func() {
+		for event := range events.ResultChan() {
+			if obj, ok := event.Object.(client.Object); ok {
+				mu.Lock()
+				seen.Insert(obj.GetUID())
+				mu.Unlock()
+			}
+		}
+	}()
+	return func() int {
+		mu.Lock()
+		defer mu.Unlock()
+		return seen.Len()
+	}
+}
+
+// crashAt cuts the controller off at its nth write, which the server has either received or not.
+func crashAt(n int32, received bool, crashed *atomic.Bool) settletest.RunOption {
+	var writes atomic.Int32
+	return settletest.WithTransport(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if r.Method == http.MethodGet || strings.Contains(r.URL.Path, "/events") {
+				return next.RoundTrip(r)
+			}
+			count := writes.Add(1)
+			if count < n {
+				return next.RoundTrip(r)
+			}
+			if count == n && received {
+				if response, err := next.RoundTrip(r); err == nil {
+					response.Body.Close()
+				}
+			}
+			crashed.Store(true)
+			return nil, errors.New("the controller has crashed")
+		})
+	})
+}
+
+func setupJob() *batchv1.Job { return &batchv1.Job{ObjectMeta: named("setup")} }
+
+func TestGuarantee15NothingIsMadeTwiceWhereverTheControllerCrashes(t *testing.T) {
+	t.Parallel()
+	// The writes are the password and its mark; the Job, its mark and its start; a status; the Job's mark and TTL; the ConfigMap; a status.
+	for n := range int32(10) {
+		for _, received := range []bool{false, true} {
+			t.Run(fmt.Sprintf("write %d received %t", n+1, received), func(t *testing.T) {
+				t.Parallel()
+				env := cluster.Namespace(t)
+				secrets, pods := countObjects(t, env, &corev1.SecretList{}), countObjects(t, env, &corev1.PodList{})
+				var crashed atomic.Bool
+				ctl, w := runOnce(env, crashAt(n+1, received, &crashed)), widget("w", "setup:1")
+				env.Create(w)
+				env.WaitUntil(w, "meet the crash", func() bool {
+					return crashed.Load() || strings.Contains(strings.Join(conditionsOf(w), ""), "Ready=True")
+				})
+				ctl.Stop()
+
+				// While the controller is down, a Job that may run completes, and its TTL has every chance to remove it.
+				job := setupJob()
+				env.Eventually(func() error {
+					if err := env.Client.Get(t.Context(), client.ObjectKey{Namespace: env.Namespace, Name: "setup"}, job); err != nil || *job.Spec.Suspend || job.Status.CompletionTime != nil {
+						return client.IgnoreNotFound(err)
+					}
+					return errors.New("the Job still runs")
+				})
+				ctl = runOnce(env)
+				env.WaitReady(w)
+				env.WaitGone(job)
+				ctl.Settle()
+				equal(t, "passwords and runs", []int{1, 1}, []int{secrets(), pods()})
+			})
+		}
+	}
+}
+
+func TestGuarantee15NothingIsMadeTwiceAfterARestoreOrAChange(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	pods, ctl, w, password := countObjects(t, env, &corev1.PodList{}), runOnce(env), widget("w", "setup:1"), &corev1.Secret{}
+	env.Create(w)
+	env.WaitReady(w)
+	env.WaitGone(setupJob())
+	env.Get("password", password)
+	before := string(password.Data["password"])
+	equal(t, "marks", map[string]string{passwordMark: env.Namespace + "/w done", jobMark: env.Namespace + "/w done"}, w.Annotations)
+
+	// The parent comes back first, and meets a running controller.
+	ctl.Stop()
+	backup := env.Backup()
+	env.Wipe()
+	ctl = runOnce(env)
+	parentOnly := &settletest.Backup{Objects: backup.Objects[len(backup.Objects)-1:]}
+	equal(t, "the last object of the backup", "Widget", parentOnly.Objects[0].GetKind())
+	env.Restore(parentOnly)
+	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildVanished)
+	env.Restore(backup)
+	env.WaitReady(w)
+
+	ctl.Settle()
+	set(env, w, "setup:2")
+	env.WaitReady(w)
+	equal(t, "requests", []string{"patch widgets/status w"}, ctl.Settle().Strings())
+	env.Get("password", password)
+	equal(t, "password", before, string(password.Data["password"]))
+	equal(t, "runs", 1, pods())
+}
+
+func TestGuarantee15AVanishedChildStallsAndSaysHowToGoOn(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	secrets, pods := countObjects(t, env, &corev1.SecretList{}), countObjects(t, env, &corev1.PodList{})
+	ctl, w, job := runOnce(env), widget("w", "setup:sim-slow"), setupJob()
+	env.Create(w)
+	env.WaitUntil(job, "run", func() bool { return job.Status.Ready != nil && *job.Status.Ready == 1 })
+	env.Delete(job, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	contains(t, env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildVanished).Message, "Job setup", jobMark+`="`+env.Namespace+`/w done"`)
+	env.Edit(w, func() { w.Annotations[jobMark] = env.Namespace + "/w done" })
+	env.WaitReady(w)
+
+	env.Delete(&corev1.Secret{ObjectMeta: named("password")})
+	contains(t, env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildVanished).Message, "Secret password", passwordMark)
+	last := holdsValue(env, "last", "1")
+	env.Edit(last, func() { last.Data["value"] = "drift" })
+	holdsValue(env, "last", "1")
+	ctl.Settle()
+	equal(t, "passwords and runs", []int{1, 1}, []int{secrets(), pods()})
+
+	env.Edit(w, func() { delete(w.Annotations, passwordMark) })
+	env.WaitReady(w)
+	env.Get("password", &corev1.Secret{})
+}
+
+func TestGuarantee15AJobRunsAgainOnlyIfItHasFailedOrNeverStartedAndItsSpecChanges(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	jobs, ctl, w, job := countObjects(t, env, &batchv1.JobList{}), runOnce(env), widget("w", "setup:sim-fail"), setupJob()
+	env.Create(w)
+	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildFailed)
+	env.WaitGone(job)
+	ctl.Settle()
+	contains(t, env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildFailed).Message, "has been removed", jobMark)
+	equal(t, "Jobs", 1, jobs())
+
+	hasImage := func(image string) func() bool {
+		return func() bool { return job.Spec.Template.Spec.Containers[0].Image == image && job.Status.Active == 1 }
+	}
+	set(env, w, "setup:sim-pull-error")
+	env.WaitUntil(job, "have the second image", hasImage("setup:sim-pull-error"))
+	// A replacement that the server refuses deletes nothing.
+	set(env, w, "")
+	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonInvalidChild)
+	env.WaitUntil(job, "be there still", func() bool { return job.DeletionTimestamp == nil })
+	set(env, w, "setup:sim-slow")
+	env.WaitUntil(job, "run the third image", func() bool { return hasImage("setup:sim-slow")() && *job.Status.Ready == 1 })
+
+	set(env, w, "setup:1")
+	observed(env, w)
+	ctl.Settle()
+	var pods corev1.PodList
+	if err := env.Client.List(t.Context(), &pods, client.InNamespace(env.Namespace)); err != nil || len(pods.Items) != 1 {
+		t.Fatalf("%d pods, %v", len(pods.Items), err)
+	}
+	pod := &pods.Items[0]
+	env.Edit(pod, func() { metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "settle.dev/sim-exit", "0") })
+	env.WaitReady(w)
+	equal(t, "Jobs", 3, jobs())
+}
+
+func TestGuarantee15AStaleParentMakesNothingAgain(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	secrets, entered, w := countObjects(t, env, &corev1.SecretList{}), newGate(), widget("w", "setup:1")
+	ctl := runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(&corev1.Secret{}, &batchv1.Job{}) }, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		entered.wait(ctx)
+		return setUpOnce(ctx, pass, w)
+	})
+	env.Create(w)
+	atLeast(env, &entered.entered, 1)
+	// An earlier leader has done it all, and the children have gone.
+	env.Edit(w, func() {
+		w.Annotations = map[string]string{passwordMark: env.Namespace + "/w done", jobMark: env.Namespace + "/w done"}
+	})
+	close(entered.open)
+	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildVanished)
+	ctl.Settle()
+	equal(t, "passwords", 0, secrets())
+}
+
+func TestGuarantee15ACopyOfAManifestStartsAfreshAndANewParentTakesWhatWasKept(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	secrets, w := countObjects(t, env, &corev1.SecretList{}), widget("w", "setup:1")
+	runOnce(env)
+	w.Annotations = map[string]string{passwordMark: "elsewhere/w done", jobMark: "elsewhere/w done"}
+	env.Create(w)
+	env.WaitReady(w)
+	env.Delete(w)
+	env.WaitGone(&corev1.ConfigMap{ObjectMeta: named("last")})
+
+	w = widget("w", "setup:1")
+	env.Create(w)
+	env.WaitReady(w)
+	equal(t, "passwords", 1, secrets())
+}
