@@ -13,7 +13,7 @@ TOOLS ?= $(BIN)/tools
 CONTROLLER_GEN := $(TOOLS)/controller-gen
 APIDIFF := $(TOOLS)/apidiff
 API_LINTER := $(TOOLS)/golangci-lint-kube-api-linter
-MODULES := . cluster examples/site
+MODULES := . cluster examples/site examples/platform
 GOTESTSUM := $(TOOLS)/gotestsum
 export SETTLE_CLUSTER ?= $(BIN)/settle-cluster
 
@@ -65,7 +65,9 @@ generate: generate-api generate-docs ## Regenerate all generated files.
 generate-api: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object paths=./api/...
 	$(CONTROLLER_GEN) crd:generateEmbeddedObjectMeta=true paths=./api/... output:crd:dir=config/crd
-	cd examples/site && $(CONTROLLER_GEN) object crd rbac:roleName=site paths=./... output:dir=config output:object:dir=api/v1
+	for name in site platform; do \
+		(cd examples/$$name && $(CONTROLLER_GEN) object crd rbac:roleName=$$name paths=./... output:dir=config output:object:dir=api/v1) || exit; \
+	done
 	go run ./hack/trimcrd config/crd/*_*.yaml
 	for dir in internal/controller/*/; do name=$$(basename $$dir); \
 		$(CONTROLLER_GEN) rbac:roleName=settle-$$name,fileName=$$name.yaml paths=./$$dir output:rbac:dir=config/rbac || exit; \

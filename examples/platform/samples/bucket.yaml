@@ -1,0 +1,4 @@
+apiVersion: platform.example.com/v1
+kind: Bucket
+metadata: {name: photos}
+spec: {credentials: cloud}

@@ -1,0 +1,4 @@
+apiVersion: platform.example.com/v1
+kind: Database
+metadata: {name: orders}
+spec: {name: orders}
