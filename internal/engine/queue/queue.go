@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -25,6 +26,7 @@ type queue struct {
 	delays  workqueue.TypedDelayingInterface[reconcile.Request]
 	limiter workqueue.TypedRateLimiter[reconcile.Request]
 	order   *order
+	clock   shiftedClock
 }
 
 var _ priorityqueue.PriorityQueue[reconcile.Request] = (*queue)(nil)
@@ -33,7 +35,7 @@ var _ priorityqueue.PriorityQueue[reconcile.Request] = (*queue)(nil)
 func New(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 	q := &queue{limiter: limiter, order: newOrder()}
 	q.TypedInterface = workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[reconcile.Request]{Name: name, Queue: q.order})
-	q.delays = workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[reconcile.Request]{Name: name, Queue: due{q}})
+	q.delays = workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[reconcile.Request]{Name: name, Queue: due{q}, Clock: &q.clock})
 	return q
 }
 
@@ -63,6 +65,11 @@ func (q *queue) GetWithPriority() (reconcile.Request, int, bool) {
 	return item, priority, shutdown
 }
 
+func (q *queue) Done(item reconcile.Request) {
+	q.TypedInterface.Done(item) // This comes first, since it pushes an item that was added again meanwhile.
+	q.order.unfinished.Add(-1)
+}
+
 func (q *queue) Add(item reconcile.Request) { q.AddWithOpts(priorityqueue.AddOpts{}, item) }
 func (q *queue) AddAfter(item reconcile.Request, d time.Duration) {
 	q.AddWithOpts(priorityqueue.AddOpts{After: d}, item)
@@ -78,6 +85,9 @@ func (q *queue) ShutDown()                              { q.delays.ShutDown() }
 type due struct{ *queue }
 
 func (d due) Add(item reconcile.Request) {
+	if item == wakeUp {
+		return
+	}
 	priority, _ := d.order.take(d.order.delayed, item)
 	d.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, item)
 }
@@ -90,6 +100,7 @@ type order struct {
 	wanted, delayed, handedOut map[reconcile.Request]int // priorities
 	waiting                    map[reconcile.Request]*slot
 	levels                     map[int]*level // by priority; only those at which something waits
+	unfinished                 atomic.Int64   // the items that were pushed and are not yet done
 }
 
 // level holds the items that wait at one priority.
@@ -132,6 +143,7 @@ func (o *order) take(priorities map[reconcile.Request]int, item reconcile.Reques
 // client-go calls Push, Touch, Pop and Len under its own lock, which guards waiting and levels.
 
 func (o *order) Push(item reconcile.Request) {
+	o.unfinished.Add(1)
 	priority, _ := o.take(o.wanted, item)
 	o.insert(item, priority)
 }

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/settle-k8s/settle/internal/engine/queue"
 	"github.com/settle-k8s/settle/internal/engine/status"
 )
 
@@ -65,6 +66,7 @@ func New(mgr manager.Manager, logger logr.Logger, parent *Kind) (w *Watcher, err
 // Start is called by the controller.
 func (w *Watcher) Start(ctx context.Context, q workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	w.lifetime, w.queue = ctx, q.(priorityqueue.PriorityQueue[reconcile.Request])
+	queue.Join(ctx, q)
 	context.AfterFunc(ctx, w.OnStop)
 	return nil
 }
