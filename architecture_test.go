@@ -24,7 +24,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		`^/internal/engine/`:     `^/internal/engine/`,
 		`^/api/`:                 `^$`,
 		`^/client/`:              `^/(api|client)/`,
-		`^/settletest/`:          `^/internal/(apply|controlplane|kube|manifest|shake|shake/proxy)/$`,
+		`^/settletest/`:          `^/internal/(apply|cli/tree|controlplane|engine/queue|health|kube|manifest|shake|shake/proxy)/$`,
 		`^/internal/controller/`: `^/$|^/(api|client|internal/controller|internal/cfp)/`,
 		`^/internal/`:            `^/$|^/(api|client|config|internal|settletest)/`,
 	}

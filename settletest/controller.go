@@ -2,10 +2,12 @@ package settletest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr/funcr"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -17,6 +19,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/settle-k8s/settle/internal/apply"
+	"github.com/settle-k8s/settle/internal/engine/queue"
 )
 
 // RunOption adjusts [Env.Run].
@@ -48,11 +51,15 @@ func WithRules(rules ...rbacv1.PolicyRule) RunOption {
 // Controller is a running manager.
 type Controller struct {
 	env     *Env
+	setup   func(manager.Manager) error
+	edits   []func(*manager.Options)
+	config  *rest.Config
 	traffic traffic
-	stop    func()
 
-	mu  sync.Mutex
-	log strings.Builder
+	mu     sync.Mutex
+	log    strings.Builder
+	queues *queue.Group // of the running manager; nil while it is stopped
+	stop   func()
 }
 
 // Run starts a manager for the test's namespace, after setup has added
@@ -63,50 +70,17 @@ func (e *Env) Run(setup func(manager.Manager) error, opts ...RunOption) *Control
 	for _, opt := range opts {
 		opt(&o)
 	}
-	c := &Controller{env: e}
-	restConfig := rest.CopyConfig(e.Config)
+	c := &Controller{env: e, setup: setup, edits: o.manager, config: rest.CopyConfig(e.Config)}
 	if o.rules != nil {
-		restConfig = e.account(o.rules)
+		c.config = e.account(o.rules)
 	}
-	restConfig.QPS = -1
+	c.config.QPS = -1
 	for _, wrap := range o.wrap {
-		restConfig.Wrap(wrap)
+		c.config.Wrap(wrap)
 	}
-	restConfig.Wrap(c.traffic.wrap)
+	c.config.Wrap(c.traffic.wrap)
 
-	options := manager.Options{
-		Scheme:     e.cluster.options.Scheme,
-		Metrics:    metricsserver.Options{BindAddress: "0"},
-		Controller: config.Controller{SkipNameValidation: new(true)},
-		Logger: funcr.New(func(prefix, args string) {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			fmt.Fprintln(&c.log, prefix, args)
-		}, funcr.Options{LogTimestamp: true, TimestampFormat: "15:04:05.000"}),
-	}
-	for _, edit := range o.manager {
-		edit(&options)
-	}
-	if options.Cache.DefaultNamespaces == nil {
-		options.Cache.DefaultNamespaces = map[string]cache.Config{e.Namespace: {}}
-	}
-	mgr, err := manager.New(restConfig, options)
-	if err == nil {
-		err = setup(mgr)
-	}
-	if err != nil {
-		e.t.Fatalf("setting up the manager: %v", err)
-	}
-
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if err := mgr.Start(ctx); err != nil && ctx.Err() == nil {
-			e.t.Errorf("the manager failed: %v", err)
-		}
-	}()
-	c.stop = func() { cancel(); <-done }
+	c.start()
 	e.t.Cleanup(func() {
 		c.Stop()
 		if log := c.Log(); e.t.Failed() {
@@ -116,8 +90,117 @@ func (e *Env) Run(setup func(manager.Manager) error, opts ...RunOption) *Control
 	return c
 }
 
-// Stop ends the manager and waits for that. Call [Env.Run] again for a restart.
-func (c *Controller) Stop() { c.stop() }
+// start makes a new manager and runs it.
+func (c *Controller) start() {
+	t, queues := c.env.t, &queue.Group{}
+	t.Helper()
+	mgr, err := manager.New(rest.CopyConfig(c.config), c.managerOptions(queues))
+	if err == nil {
+		err = c.setup(mgr)
+	}
+	if err != nil {
+		t.Fatalf("setting up the manager: %v", err)
+	}
+
+	c.traffic.forgetWatches()
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := mgr.Start(ctx); err != nil && ctx.Err() == nil {
+			t.Errorf("the manager failed: %v", err)
+		}
+	}()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queues, c.stop = queues, func() { cancel(); <-done }
+}
+
+func (c *Controller) managerOptions(queues *queue.Group) manager.Options {
+	options := manager.Options{
+		Scheme:     c.env.cluster.options.Scheme,
+		Metrics:    metricsserver.Options{BindAddress: "0"},
+		Controller: config.Controller{SkipNameValidation: new(true)},
+		Logger: funcr.New(func(prefix, args string) {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			fmt.Fprintln(&c.log, prefix, args)
+		}, funcr.Options{LogTimestamp: true, TimestampFormat: "15:04:05.000"}),
+	}
+	for _, edit := range c.edits {
+		edit(&options)
+	}
+	if options.Cache.DefaultNamespaces == nil {
+		options.Cache.DefaultNamespaces = map[string]cache.Config{c.env.Namespace: {}}
+	}
+	base := options.BaseContext
+	if base == nil {
+		base = context.Background
+	}
+	options.BaseContext = func() context.Context { return queue.WithGroup(base(), queues) }
+	return options
+}
+
+// Stop ends the manager and waits for that. [Controller.Restart] starts it again.
+func (c *Controller) Stop() {
+	c.mu.Lock()
+	stop := c.stop
+	c.queues = nil
+	c.mu.Unlock()
+	stop()
+}
+
+// Restart stops the manager if it runs, starts a new one with the same setup and options, and
+// waits until that is at rest, as [Controller.ExpectWrites] defines it. Use it to show that the
+// controller needs nothing that it holds in memory. To change something while the controller
+// is down, call [Controller.Stop] first. The log and the count of requests go on.
+func (c *Controller) Restart() {
+	c.env.t.Helper()
+	c.Stop()
+	c.start()
+	c.awaitRest()
+}
+
+// Advance moves the controller's timers ahead by d. Use it in place of a wait for RequeueAfter,
+// Options.Interval or the back-off after an error. It waits for rest before and after, so the
+// reconciles that became due have run when it returns. A timer fires once, however large d is.
+//
+// It works for controllers that are built with package settle. It does not change what time.Now
+// returns, and so does not shorten a pause that an outside service has asked for with Retry-After.
+func (c *Controller) Advance(d time.Duration) {
+	c.env.t.Helper()
+	if d < 0 {
+		c.env.t.Fatalf("advancing the timers by %s: the duration must not be negative", d)
+	}
+	queues := c.awaitRest()
+	if queues.Empty() {
+		c.env.t.Fatal("advancing the timers: the manager runs no controller that is built with package settle")
+	}
+	queues.Advance(d)
+	c.awaitRest()
+}
+
+// awaitRest waits until the controller's traffic is quiet and its queues have no work, and returns those queues.
+func (c *Controller) awaitRest() *queue.Group {
+	c.env.t.Helper()
+	c.mu.Lock()
+	queues := c.queues
+	c.mu.Unlock()
+	if queues == nil {
+		c.env.t.Fatal("the controller is stopped: call Restart first")
+	}
+	since := time.Now()
+	c.env.Eventually(func() error {
+		if queues.Busy() {
+			since = time.Now()
+			return errors.New("the controller does not come to rest: a reconcile is still running or waiting to run")
+		}
+		c.traffic.mu.Lock()
+		defer c.traffic.mu.Unlock()
+		return c.traffic.checkQuiet(since)
+	})
+	return queues
+}
 
 // Log returns all that the manager has logged.
 func (c *Controller) Log() string {

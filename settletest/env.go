@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,8 +27,9 @@ type Env struct {
 	// Kubeconfig is the path of a file with the same rights, for kubectl.
 	Kubeconfig string
 
-	t       testing.TB
-	cluster *Cluster
+	t        testing.TB
+	cluster  *Cluster
+	patience time.Duration
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -49,7 +51,7 @@ func (c *Cluster) Namespace(t testing.TB) *Env {
 			t.Logf("deleting namespace %s: %v", namespace.Name, err)
 		}
 	})
-	e := &Env{Namespace: namespace.Name, Client: c.client, Config: config, Kubeconfig: c.options.Kubeconfig, t: t, cluster: c}
+	e := &Env{Namespace: namespace.Name, Client: c.client, Config: config, Kubeconfig: c.options.Kubeconfig, t: t, cluster: c, patience: patience}
 	// Pods are refused until the default service account exists.
 	e.Get("default", &corev1.ServiceAccount{})
 	return e

@@ -14,8 +14,9 @@ import (
 	"github.com/settle-k8s/settle/internal/kube"
 )
 
-// Backup is a saved namespace. To test that a controller survives a restore: call [Env.Backup],
-// stop the controller, call [Env.Wipe], and call [Env.Restore] before or after starting it again.
+// Backup is a saved namespace. [Controller.Restore] does a whole backup and restore in one call.
+// To choose the order, or to restore while the controller runs: call [Env.Backup], stop the
+// controller, call [Env.Wipe], and call [Env.Restore] before or after starting it again.
 type Backup struct {
 	// Objects are restored in this order. At first it is Velero's: what pods need,
 	// pods, ReplicaSets, and then the rest by kind.
@@ -58,6 +59,24 @@ func (e *Env) Wipe() {
 // would report a partial failure.
 func (e *Env) Restore(b *Backup) (refusals []error) {
 	return apply.Restore(e.t.Context(), e.Client, b.Objects, b.StaleOwners)
+}
+
+// Restore takes the controller through the loss of its cluster. It stops the manager, saves the
+// test's namespace, empties it, restores it as [Env.Restore] does, and calls [Controller.Restart].
+// Use it to show that the controller needs no status, UID or owner reference from before.
+//
+// Objects that the test has read keep their old UIDs until it reads them again, as each wait does.
+// Cluster-scoped objects and other namespaces stay as they are.
+func (c *Controller) Restore() {
+	e := c.env
+	e.t.Helper()
+	c.Stop()
+	backup := e.Backup()
+	e.Wipe()
+	if refusals := e.Restore(backup); len(refusals) > 0 {
+		e.t.Fatalf("restoring namespace %s: %v", e.Namespace, errors.Join(refusals...))
+	}
+	c.Restart()
 }
 
 // kinds returns the namespaced kinds that can be saved and made again.

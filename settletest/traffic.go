@@ -62,7 +62,8 @@ func (rs Requests) Strings() []string {
 	return out
 }
 
-// Requests returns the controller's requests since it started, or since [Controller.Settle].
+// Requests returns the controller's requests since it started, since [Controller.Settle], or
+// since the change of the last [Controller.ExpectWrites] began.
 func (c *Controller) Requests() Requests {
 	c.traffic.mu.Lock()
 	defer c.traffic.mu.Unlock()
@@ -79,11 +80,8 @@ func (c *Controller) Settle() Requests {
 		t := &c.traffic
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if !t.watching {
-			return errors.New("the controller watches nothing")
-		}
-		if t.open > 0 || time.Since(t.last) < quietPeriod || time.Since(called) < quietPeriod {
-			return fmt.Errorf("the controller does not come to rest; its last requests: %q", t.requests[max(0, len(t.requests)-10):].Strings())
+		if err := t.checkQuiet(called); err != nil {
+			return err
 		}
 		requests, t.requests = t.requests, nil
 		return nil
@@ -109,10 +107,30 @@ type hold struct {
 type traffic struct {
 	mu       sync.Mutex
 	requests Requests
+	writes   []write // since the change of the last ExpectWrites began
 	holds    []*hold
 	open     int
 	last     time.Time
 	watching bool
+}
+
+// checkQuiet returns an error unless a quiet period has passed since the last traffic, and since
+// the given time. The caller holds the lock.
+func (t *traffic) checkQuiet(since time.Time) error {
+	if !t.watching {
+		return errors.New("the controller watches nothing")
+	}
+	if t.open > 0 || time.Since(t.last) < quietPeriod || time.Since(since) < quietPeriod {
+		return fmt.Errorf("the controller does not come to rest; its last requests: %q", t.requests[max(0, len(t.requests)-10):].Strings())
+	}
+	return nil
+}
+
+// forgetWatches keeps the watches of a manager that has stopped from counting for the next one.
+func (t *traffic) forgetWatches() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.watching = false
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -122,6 +140,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 func (t *traffic) wrap(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		request, counted := parseRequest(r)
+		written, isWrite := parseWrite(r)
 		t.mu.Lock()
 		t.open++
 		t.mu.Unlock()
@@ -138,6 +157,10 @@ func (t *traffic) wrap(next http.RoundTripper) http.RoundTripper {
 		}
 		if counted {
 			t.requests = append(t.requests, request)
+		}
+		if isWrite && request.Code != http.StatusConflict {
+			written.Code = request.Code
+			t.writes = append(t.writes, written)
 		}
 		return response, err
 	})

@@ -1,6 +1,7 @@
 package settletest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -13,34 +14,38 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle-k8s/settle/internal/cli/tree"
+	"github.com/settle-k8s/settle/internal/health"
+	"github.com/settle-k8s/settle/internal/kube"
 )
 
 const pollInterval = 25 * time.Millisecond
 
 // patience is how long any wait lasts. It is long, so that a busy machine fails no test.
-var patience = 2 * time.Minute
+const patience = 2 * time.Minute
 
 // Eventually calls check until it returns nil, and fails with its last error otherwise.
 func (e *Env) Eventually(check func() error) {
 	e.t.Helper()
-	if err := poll(check); err != nil {
-		e.t.Fatalf("after %s: %v", patience, err)
+	if err := e.poll(check); err != nil {
+		e.t.Fatalf("after %s: %v", e.patience, err)
 	}
 }
 
-func poll(check func() error) error {
+func (e *Env) poll(check func() error) error {
 	for start := time.Now(); ; time.Sleep(min(pollInterval+time.Since(start)/20, 500*time.Millisecond)) {
-		if err := check(); err == nil || time.Since(start) > patience {
+		if err := check(); err == nil || time.Since(start) > e.patience {
 			return err
 		}
 	}
 }
 
 // WaitUntil reads obj until done returns true. On failure it prints the object's
-// conditions and events. what completes the sentence "waiting for obj to ...".
+// conditions, tree and events. what completes the sentence "waiting for obj to ...".
 func (e *Env) WaitUntil(obj client.Object, what string, done func() bool) {
 	e.t.Helper()
-	if err := poll(func() error {
+	if err := e.poll(func() error {
 		if err := e.read(obj); err != nil {
 			return err
 		}
@@ -49,7 +54,7 @@ func (e *Env) WaitUntil(obj client.Object, what string, done func() bool) {
 		}
 		return nil
 	}); err != nil {
-		e.t.Fatalf("waiting %s for %s to %s: %v%s", patience, e.name(obj), what, err, e.describe(obj))
+		e.t.Fatalf("waiting %s for %s to %s: %v%s", e.patience, e.name(obj), what, err, e.describe(obj))
 	}
 }
 
@@ -76,7 +81,7 @@ func (e *Env) WaitCondition(obj client.Object, conditionType string, status meta
 func (e *Env) WaitGone(obj client.Object) {
 	e.t.Helper()
 	now := obj.DeepCopyObject().(client.Object)
-	if err := poll(func() error {
+	if err := e.poll(func() error {
 		switch err := e.read(now); {
 		case apierrors.IsNotFound(err), err == nil && obj.GetUID() != "" && now.GetUID() != obj.GetUID():
 			return nil
@@ -85,7 +90,7 @@ func (e *Env) WaitGone(obj client.Object) {
 		}
 		return fmt.Errorf("it is there, with the finalizers %q", now.GetFinalizers())
 	}); err != nil {
-		e.t.Fatalf("waiting %s for %s to go: %v%s", patience, e.name(obj), err, e.describe(now))
+		e.t.Fatalf("waiting %s for %s to go: %v%s", e.patience, e.name(obj), err, e.describe(now))
 	}
 }
 
@@ -125,11 +130,52 @@ func (e *Env) describe(obj client.Object) string {
 	for _, c := range conditionsOf(obj) {
 		fmt.Fprintf(&b, "\n  %s=%s %s (generation %d): %s", c.Type, c.Status, c.Reason, c.ObservedGeneration, c.Message)
 	}
+	b.WriteString("\ntree:")
+	drawing, err := e.drawTree(obj)
+	if err != nil {
+		drawing = fmt.Sprintf("it cannot be read: %v", err)
+	}
+	for line := range strings.Lines(drawing) {
+		b.WriteString(strings.TrimRight("\n  "+strings.TrimSuffix(line, "\n"), " "))
+	}
 	b.WriteString("\nevents:")
 	for _, event := range e.Events(obj) {
 		fmt.Fprintf(&b, "\n  %s %s: %s", event.Type, event.Reason, event.Message)
 	}
 	return b.String()
+}
+
+// drawTree returns what "settle tree" prints for obj.
+func (e *Env) drawTree(obj client.Object) (string, error) {
+	ctx, cancel := context.WithTimeout(e.t.Context(), patience)
+	defer cancel()
+	gvk, err := e.Client.GroupVersionKindFor(obj)
+	if err != nil {
+		return "", err
+	}
+	c, err := kube.Connect(ctx, e.Config)
+	if err != nil {
+		return "", err
+	}
+	kind, err := c.Kinds.Exactly(gvk)
+	if err != nil {
+		return "", err
+	}
+	rules, err := health.LoadRules()
+	if err != nil {
+		return "", err
+	}
+	builder := tree.Builder{Client: c, Judge: health.Judge{Rules: rules, BindsLate: c.BindsLate(ctx)}}
+	t, err := builder.Build(ctx, kind, obj.GetNamespace(), obj.GetName())
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	t.Print(&b, false)
+	for _, warning := range builder.Warnings {
+		fmt.Fprintln(&b, "warning:", warning)
+	}
+	return b.String(), nil
 }
 
 func conditionsOf(obj client.Object) []metav1.Condition {
