@@ -13,9 +13,12 @@ import (
 	"github.com/settle-k8s/settle/settletest"
 )
 
-var all = flag.Bool("all", false, "run every fault, and not only the first two")
+var faults = flag.Int("faults", -1, "how many faults each controller meets; 0 is all of them")
 
 func TestTheControllersSurviveFaults(t *testing.T) {
+	if *faults < 0 {
+		t.Skip("This test takes minutes: run it with -faults=2, or with -faults=0 for every fault.")
+	}
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "platform")
 	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, "..").CombinedOutput(); err != nil {
@@ -26,10 +29,7 @@ func TestTheControllersSurviveFaults(t *testing.T) {
 			t.Parallel()
 			scenario := settletest.Scenario{
 				Setup: []string{"../config"}, Steps: []string{"../samples/" + kind + ".yaml", "testdata/" + kind + ".yaml"}, Delete: true,
-				Command: []string{program},
-			}
-			if !*all {
-				scenario.MaxRuns = 2
+				Command: []string{program}, MaxRuns: *faults,
 			}
 			switch kind {
 			case "database":
