@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -116,4 +117,26 @@ func TestGuarantee14APrerequisiteThatIsNotAppliedIsNamed(t *testing.T) {
 	equal(t, "message", "waiting for ConfigMap w-a (after Deployment missing), ConfigMap w-b (after Deployment missing)",
 		env.WaitCondition(missing, settle.ConditionReady, "False", settle.ReasonProgressing).Message)
 	contains(t, env.WaitCondition(undeclared, settle.ConditionStalled, "True", settle.ReasonInvalidChild).Message, "ConfigMap undeclared-a waits", "Secret", "Owns")
+}
+
+func TestGuarantee14AJobCanWaitForItsPresentVersionToEnd(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	ctl := runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(&batchv1.Job{}) }, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		last, err := settle.Child[batchv1.Job](ctx, pass, "setup")
+		if err != nil {
+			return err
+		}
+		ended := settle.ReadyWhen(settle.Object(last), func(job *batchv1.Job) bool { return job.Status.Active == 0 })
+		return pass.Apply(ctx, settle.After(settle.Recreate(jobOf(w.Spec.Value)), ended))
+	})
+	w, job := widget("w", "publish:sim-slow"), setupJob()
+	env.Create(w)
+	env.WaitUntil(job, "run", func() bool { return job.Status.Ready != nil && *job.Status.Ready == 1 })
+	ctl.ExpectWrites(func() { set(env, w, "publish:2") }, "patch widgets/status w")
+	equal(t, "message", "waiting for Job setup (after its present version)", env.WaitCondition(w, settle.ConditionReady, "False", "").Message)
+	endPod(t, env)
+	env.WaitReady(w)
+	env.Get("setup", job)
+	equal(t, "image", "publish:2", job.Spec.Template.Spec.Containers[0].Image)
 }

@@ -32,9 +32,25 @@ const (
 // setUpOnce makes a password, runs a Job with the value as its image, and then makes a ConfigMap. The Job is removed when it ends.
 func setUpOnce(ctx context.Context, pass *settle.Pass, w *Widget) error {
 	password := settle.Keep(settle.Once(corev1ac.Secret("password", "").WithStringData(map[string]string{"password": rand.Text()})))
-	job := settle.Once(batchv1ac.Job("setup", "").WithSpec(batchv1ac.JobSpec().WithBackoffLimit(0).WithTTLSecondsAfterFinished(0).
-		WithTemplate(corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().WithRestartPolicy(corev1.RestartPolicyNever).WithContainers(container(w.Spec.Value))))))
-	return pass.Apply(ctx, password, settle.After(job, password), settle.After(configMap("last", "1"), job))
+	job := jobOf(w.Spec.Value)
+	job.Spec.WithTTLSecondsAfterFinished(0)
+	return pass.Apply(ctx, password, settle.After(settle.Once(job), password), settle.After(configMap("last", "1"), job))
+}
+
+func jobOf(image string) *batchv1ac.JobApplyConfiguration {
+	return batchv1ac.Job("setup", "").WithSpec(batchv1ac.JobSpec().WithBackoffLimit(0).
+		WithTemplate(corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().WithRestartPolicy(corev1.RestartPolicyNever).WithContainers(container(image)))))
+}
+
+// endPod lets the namespace's only pod, which has the image tag sim-slow, succeed.
+func endPod(t *testing.T, env *settletest.Env) {
+	t.Helper()
+	var pods corev1.PodList
+	if err := env.Client.List(t.Context(), &pods, client.InNamespace(env.Namespace)); err != nil || len(pods.Items) != 1 {
+		t.Fatalf("%d pods, %v", len(pods.Items), err)
+	}
+	pod := &pods.Items[0]
+	env.Edit(pod, func() { metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "settle.dev/sim-exit", "0") })
 }
 
 func runOnce(env *settletest.Env, opts ...settletest.RunOption) *settletest.Controller {
@@ -209,12 +225,7 @@ func TestGuarantee15AJobRunsAgainOnlyIfItHasFailedOrNeverStartedAndItsSpecChange
 	set(env, w, "setup:1")
 	observed(env, w)
 	ctl.Settle()
-	var pods corev1.PodList
-	if err := env.Client.List(t.Context(), &pods, client.InNamespace(env.Namespace)); err != nil || len(pods.Items) != 1 {
-		t.Fatalf("%d pods, %v", len(pods.Items), err)
-	}
-	pod := &pods.Items[0]
-	env.Edit(pod, func() { metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "settle.dev/sim-exit", "0") })
+	endPod(t, env)
 	env.WaitReady(w)
 	equal(t, "Jobs", 3, jobs())
 }

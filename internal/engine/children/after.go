@@ -57,6 +57,8 @@ func (s *Set) checkPrerequisites(ctx context.Context, d *desired) error {
 			// The prerequisite may not be among the applied children, and then nothing else would name the cause.
 			d.failure = &status.Outcome{Stalled: o.Stalled, Reason: o.Reason, Retry: o.Retry, Cause: o.Cause, Message: s.name(d.key) + " waits, since " + o.Message}
 			d.waitsFor = "its prerequisites"
+		case prerequisite.key == d.key:
+			d.waitsFor = "its present version"
 		default:
 			d.waitsFor = s.name(prerequisite.key)
 		}
