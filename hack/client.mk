@@ -14,9 +14,10 @@ generate: generate-client
 .PHONY: generate-client
 generate-client: generate-api $(CLIENT_GENERATORS)
 	rm -rf client/applyconfiguration client/clientset client/listers client/informers
+	mkdir -p $(BIN) && go run ./hack/openapi $(API_PACKAGES) >$(BIN)/openapi.json
 	$(TOOLS)/applyconfiguration-gen --output-dir client/applyconfiguration --output-pkg $(MODULE)/client/applyconfiguration \
-		$(EMBEDDED_TYPES) $(API_PACKAGES)
-	$(TOOLS)/client-gen --output-dir client --output-pkg $(MODULE)/client --clientset-name clientset --fake-clientset=false \
+		--openapi-schema $(BIN)/openapi.json $(EMBEDDED_TYPES) $(API_PACKAGES)
+	$(TOOLS)/client-gen --output-dir client --output-pkg $(MODULE)/client --clientset-name clientset \
 		--apply-configuration-package $(MODULE)/client/applyconfiguration \
 		--input-base $(MODULE)/api $(addprefix --input ,$(API_VERSIONS))
 	$(TOOLS)/lister-gen --output-dir client/listers --output-pkg $(MODULE)/client/listers $(API_PACKAGES)

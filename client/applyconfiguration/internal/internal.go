@@ -23,6 +23,15571 @@ func Parser() *typed.Parser {
 var parserOnce sync.Once
 var parser *typed.Parser
 var schemaYAML = typed.YAMLObject(`types:
+- name: com.github.settle-k8s.settle.api.apps.v1.AppClass
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: kind
+      type:
+        scalar: string
+    - name: metadata
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+    - name: spec
+      type:
+        map:
+          fields:
+          - name: alwaysAllowFrom
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: ipBlock
+                      type:
+                        map:
+                          fields:
+                          - name: cidr
+                            type:
+                              scalar: string
+                          - name: except
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                    - name: namespaceSelector
+                      type:
+                        map:
+                          fields:
+                          - name: matchExpressions
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: key
+                                      type:
+                                        scalar: string
+                                    - name: operator
+                                      type:
+                                        scalar: string
+                                    - name: values
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: atomic
+                                elementRelationship: atomic
+                          - name: matchLabels
+                            type:
+                              map:
+                                elementType:
+                                  scalar: string
+                          elementRelationship: atomic
+                    - name: podSelector
+                      type:
+                        map:
+                          fields:
+                          - name: matchExpressions
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: key
+                                      type:
+                                        scalar: string
+                                    - name: operator
+                                      type:
+                                        scalar: string
+                                    - name: values
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: atomic
+                                elementRelationship: atomic
+                          - name: matchLabels
+                            type:
+                              map:
+                                elementType:
+                                  scalar: string
+                          elementRelationship: atomic
+                elementRelationship: atomic
+          - name: annotations
+            type:
+              map:
+                fields:
+                - name: expose
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: service
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: serviceAccount
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+          - name: default
+            type:
+              scalar: boolean
+          - name: defaultSize
+            type:
+              scalar: string
+          - name: gateway
+            type:
+              map:
+                fields:
+                - name: name
+                  type:
+                    scalar: string
+                - name: namespace
+                  type:
+                    scalar: string
+                - name: scheme
+                  type:
+                    scalar: string
+                - name: sectionName
+                  type:
+                    scalar: string
+          - name: ingressClassName
+            type:
+              scalar: string
+          - name: pod
+            type:
+              map:
+                fields:
+                - name: annotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: imagePullSecrets
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                            default: ""
+                          elementRelationship: atomic
+                      elementRelationship: atomic
+                - name: labels
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: nodeAffinity
+                  type:
+                    map:
+                      fields:
+                      - name: preferredDuringSchedulingIgnoredDuringExecution
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: preference
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: matchExpressions
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: string
+                                                      elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      - name: matchFields
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: string
+                                                      elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: weight
+                                  type:
+                                    scalar: numeric
+                            elementRelationship: atomic
+                      - name: requiredDuringSchedulingIgnoredDuringExecution
+                        type:
+                          map:
+                            fields:
+                            - name: nodeSelectorTerms
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: matchExpressions
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: string
+                                                      elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      - name: matchFields
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: string
+                                                      elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      elementRelationship: atomic
+                                  elementRelationship: atomic
+                            elementRelationship: atomic
+                - name: nodeSelector
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: priorityClassName
+                  type:
+                    scalar: string
+                - name: security
+                  type:
+                    map:
+                      fields:
+                      - name: profile
+                        type:
+                          scalar: string
+                      - name: readOnlyRootFilesystem
+                        type:
+                          scalar: boolean
+                      - name: runAsUser
+                        type:
+                          scalar: numeric
+                - name: tolerations
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: effect
+                            type:
+                              scalar: string
+                          - name: key
+                            type:
+                              scalar: string
+                          - name: operator
+                            type:
+                              scalar: string
+                          - name: tolerationSeconds
+                            type:
+                              scalar: numeric
+                          - name: value
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+          - name: podMonitor
+            type:
+              map:
+                fields:
+                - name: labels
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+          - name: rollout
+            type:
+              map:
+                fields:
+                - name: maxConcurrent
+                  type:
+                    scalar: untyped
+                    list:
+                      elementType:
+                        namedType: __untyped_atomic_
+                      elementRelationship: atomic
+                    map:
+                      elementType:
+                        namedType: __untyped_deduced_
+                      elementRelationship: separable
+          - name: rules
+            type:
+              map:
+                fields:
+                - name: allowHostAccess
+                  type:
+                    scalar: boolean
+                - name: allowPodTemplate
+                  type:
+                    scalar: boolean
+                - name: allowUnsetSecurity
+                  type:
+                    scalar: boolean
+                - name: annotations
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: hosts
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: maxReplicas
+                  type:
+                    scalar: numeric
+                - name: maxResources
+                  type:
+                    map:
+                      elementType:
+                        scalar: untyped
+                        list:
+                          elementType:
+                            namedType: __untyped_atomic_
+                          elementRelationship: atomic
+                        map:
+                          elementType:
+                            namedType: __untyped_deduced_
+                          elementRelationship: separable
+                - name: namespaces
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: registries
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: requiredLimits
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: requiredRequests
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: serviceTypes
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+          - name: shutdown
+            type:
+              map:
+                fields:
+                - name: delaySeconds
+                  type:
+                    scalar: numeric
+                - name: graceSeconds
+                  type:
+                    scalar: numeric
+          - name: sizes
+            type:
+              map:
+                elementType:
+                  map:
+                    fields:
+                    - name: limits
+                      type:
+                        map:
+                          elementType:
+                            scalar: untyped
+                            list:
+                              elementType:
+                                namedType: __untyped_atomic_
+                              elementRelationship: atomic
+                            map:
+                              elementType:
+                                namedType: __untyped_deduced_
+                              elementRelationship: separable
+                    - name: requests
+                      type:
+                        map:
+                          elementType:
+                            scalar: untyped
+                            list:
+                              elementType:
+                                namedType: __untyped_atomic_
+                              elementRelationship: atomic
+                            map:
+                              elementType:
+                                namedType: __untyped_deduced_
+                              elementRelationship: separable
+    - name: status
+      type:
+        map:
+          fields:
+          - name: apps
+            type:
+              scalar: numeric
+          - name: conditions
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastTransitionTime
+                      type:
+                        scalar: string
+                    - name: message
+                      type:
+                        scalar: string
+                    - name: observedGeneration
+                      type:
+                        scalar: numeric
+                    - name: reason
+                      type:
+                        scalar: string
+                    - name: status
+                      type:
+                        scalar: string
+                    - name: type
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - type
+          - name: observedGeneration
+            type:
+              scalar: numeric
+            default: 0
+          - name: revision
+            type:
+              scalar: string
+          - name: stableRevision
+            type:
+              scalar: string
+          - name: updatedApps
+            type:
+              scalar: numeric
+      default:
+        observedGeneration: 0
+- name: com.github.settle-k8s.settle.api.apps.v1.MyApp
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: kind
+      type:
+        scalar: string
+    - name: metadata
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+    - name: spec
+      type:
+        map:
+          fields:
+          - name: allowFrom
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: app
+                      type:
+                        scalar: string
+                    - name: namespace
+                      type:
+                        scalar: string
+                elementRelationship: atomic
+          - name: args
+            type:
+              list:
+                elementType:
+                  scalar: string
+                elementRelationship: atomic
+          - name: autoscale
+            type:
+              map:
+                fields:
+                - name: cpu
+                  type:
+                    scalar: numeric
+                - name: external
+                  type:
+                    scalar: boolean
+                - name: max
+                  type:
+                    scalar: numeric
+                - name: memory
+                  type:
+                    scalar: numeric
+                - name: min
+                  type:
+                    scalar: numeric
+          - name: beforeRollout
+            type:
+              map:
+                fields:
+                - name: args
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: atomic
+                - name: command
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: atomic
+                - name: timeoutSeconds
+                  type:
+                    scalar: numeric
+          - name: className
+            type:
+              scalar: string
+          - name: command
+            type:
+              list:
+                elementType:
+                  scalar: string
+                elementRelationship: atomic
+          - name: disruption
+            type:
+              map:
+                fields:
+                - name: maxUnavailable
+                  type:
+                    scalar: untyped
+                    list:
+                      elementType:
+                        namedType: __untyped_atomic_
+                      elementRelationship: atomic
+                    map:
+                      elementType:
+                        namedType: __untyped_deduced_
+                      elementRelationship: separable
+          - name: env
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: value
+                      type:
+                        scalar: string
+                    - name: valueFrom
+                      type:
+                        map:
+                          fields:
+                          - name: configMapKeyRef
+                            type:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                elementRelationship: atomic
+                          - name: fieldRef
+                            type:
+                              map:
+                                fields:
+                                - name: apiVersion
+                                  type:
+                                    scalar: string
+                                - name: fieldPath
+                                  type:
+                                    scalar: string
+                                elementRelationship: atomic
+                          - name: fileKeyRef
+                            type:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                  default: false
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: volumeName
+                                  type:
+                                    scalar: string
+                                elementRelationship: atomic
+                          - name: resourceFieldRef
+                            type:
+                              map:
+                                fields:
+                                - name: containerName
+                                  type:
+                                    scalar: string
+                                - name: divisor
+                                  type:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                                - name: resource
+                                  type:
+                                    scalar: string
+                                elementRelationship: atomic
+                          - name: secretKeyRef
+                            type:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                elementRelationship: atomic
+                elementRelationship: associative
+                keys:
+                - name
+          - name: envFrom
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: configMapRef
+                      type:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                            default: ""
+                          - name: optional
+                            type:
+                              scalar: boolean
+                          elementRelationship: atomic
+                    - name: prefix
+                      type:
+                        scalar: string
+                    - name: secretRef
+                      type:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                            default: ""
+                          - name: optional
+                            type:
+                              scalar: boolean
+                          elementRelationship: atomic
+                elementRelationship: atomic
+          - name: existing
+            type:
+              map:
+                fields:
+                - name: containerName
+                  type:
+                    scalar: string
+                - name: selector
+                  type:
+                    map:
+                      fields:
+                      - name: matchExpressions
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: operator
+                                  type:
+                                    scalar: string
+                                - name: values
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                            elementRelationship: atomic
+                      - name: matchLabels
+                        type:
+                          map:
+                            elementType:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: serviceName
+                  type:
+                    scalar: string
+          - name: expose
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: annotations
+                      type:
+                        map:
+                          elementType:
+                            scalar: string
+                    - name: host
+                      type:
+                        scalar: string
+                    - name: ingressClassName
+                      type:
+                        scalar: string
+                    - name: path
+                      type:
+                        scalar: string
+                    - name: port
+                      type:
+                        scalar: untyped
+                        list:
+                          elementType:
+                            namedType: __untyped_atomic_
+                          elementRelationship: atomic
+                        map:
+                          elementType:
+                            namedType: __untyped_deduced_
+                          elementRelationship: separable
+                    - name: tlsSecret
+                      type:
+                        scalar: string
+                elementRelationship: atomic
+          - name: health
+            type:
+              map:
+                fields:
+                - name: liveness
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: path
+                  type:
+                    scalar: string
+                - name: port
+                  type:
+                    scalar: untyped
+                    list:
+                      elementType:
+                        namedType: __untyped_atomic_
+                      elementRelationship: atomic
+                    map:
+                      elementType:
+                        namedType: __untyped_deduced_
+                      elementRelationship: separable
+                - name: readiness
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: startup
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+          - name: ignoreChangesTo
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: kind
+                      type:
+                        scalar: string
+                    - name: name
+                      type:
+                        scalar: string
+                elementRelationship: atomic
+          - name: image
+            type:
+              scalar: string
+          - name: jobs
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: args
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: command
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: schedule
+                      type:
+                        scalar: string
+                    - name: timeZone
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - name
+          - name: metrics
+            type:
+              map:
+                fields:
+                - name: path
+                  type:
+                    scalar: string
+                - name: port
+                  type:
+                    scalar: untyped
+                    list:
+                      elementType:
+                        namedType: __untyped_atomic_
+                      elementRelationship: atomic
+                    map:
+                      elementType:
+                        namedType: __untyped_deduced_
+                      elementRelationship: separable
+          - name: mounts
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: claim
+                      type:
+                        scalar: string
+                    - name: configMap
+                      type:
+                        scalar: string
+                    - name: emptyDir
+                      type:
+                        map:
+                          fields:
+                          - name: medium
+                            type:
+                              scalar: string
+                          - name: mode
+                            type:
+                              scalar: numeric
+                          - name: sizeLimit
+                            type:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                    - name: path
+                      type:
+                        scalar: string
+                    - name: readOnly
+                      type:
+                        scalar: boolean
+                    - name: secret
+                      type:
+                        scalar: string
+                    - name: subPath
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - path
+          - name: podTemplate
+            type:
+              map:
+                elementType:
+                  scalar: untyped
+                  list:
+                    elementType:
+                      namedType: __untyped_atomic_
+                    elementRelationship: atomic
+                  map:
+                    elementType:
+                      namedType: __untyped_deduced_
+                    elementRelationship: separable
+          - name: port
+            type:
+              scalar: numeric
+          - name: ports
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: appProtocol
+                      type:
+                        scalar: string
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: nodePort
+                      type:
+                        scalar: numeric
+                    - name: port
+                      type:
+                        scalar: numeric
+                    - name: protocol
+                      type:
+                        scalar: string
+                      default: TCP
+                    - name: servicePort
+                      type:
+                        scalar: numeric
+                elementRelationship: associative
+                keys:
+                - port
+                - protocol
+          - name: replicas
+            type:
+              scalar: numeric
+            default: 2
+          - name: resources
+            type:
+              map:
+                fields:
+                - name: limits
+                  type:
+                    map:
+                      elementType:
+                        scalar: untyped
+                        list:
+                          elementType:
+                            namedType: __untyped_atomic_
+                          elementRelationship: atomic
+                        map:
+                          elementType:
+                            namedType: __untyped_deduced_
+                          elementRelationship: separable
+                - name: requests
+                  type:
+                    map:
+                      elementType:
+                        scalar: untyped
+                        list:
+                          elementType:
+                            namedType: __untyped_atomic_
+                          elementRelationship: atomic
+                        map:
+                          elementType:
+                            namedType: __untyped_deduced_
+                          elementRelationship: separable
+          - name: rollout
+            type:
+              map:
+                fields:
+                - name: maxSurge
+                  type:
+                    scalar: untyped
+                    list:
+                      elementType:
+                        namedType: __untyped_atomic_
+                      elementRelationship: atomic
+                    map:
+                      elementType:
+                        namedType: __untyped_deduced_
+                      elementRelationship: separable
+                - name: maxUnavailable
+                  type:
+                    scalar: untyped
+                    list:
+                      elementType:
+                        namedType: __untyped_atomic_
+                      elementRelationship: atomic
+                    map:
+                      elementType:
+                        namedType: __untyped_deduced_
+                      elementRelationship: separable
+                - name: minReadySeconds
+                  type:
+                    scalar: numeric
+                - name: progressDeadlineSeconds
+                  type:
+                    scalar: numeric
+                - name: revisionHistoryLimit
+                  type:
+                    scalar: numeric
+                - name: strategy
+                  type:
+                    scalar: string
+          - name: security
+            type:
+              map:
+                fields:
+                - name: profile
+                  type:
+                    scalar: string
+                - name: readOnlyRootFilesystem
+                  type:
+                    scalar: boolean
+                - name: runAsUser
+                  type:
+                    scalar: numeric
+          - name: service
+            type:
+              map:
+                fields:
+                - name: annotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: type
+                  type:
+                    scalar: string
+          - name: serviceAccount
+            type:
+              map:
+                fields:
+                - name: annotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: mountToken
+                  type:
+                    scalar: boolean
+                - name: name
+                  type:
+                    scalar: string
+          - name: shutdown
+            type:
+              map:
+                fields:
+                - name: delaySeconds
+                  type:
+                    scalar: numeric
+                - name: graceSeconds
+                  type:
+                    scalar: numeric
+          - name: size
+            type:
+              scalar: string
+    - name: status
+      type:
+        map:
+          fields:
+          - name: classRevision
+            type:
+              scalar: string
+          - name: conditions
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastTransitionTime
+                      type:
+                        scalar: string
+                    - name: message
+                      type:
+                        scalar: string
+                    - name: observedGeneration
+                      type:
+                        scalar: numeric
+                    - name: reason
+                      type:
+                        scalar: string
+                    - name: status
+                      type:
+                        scalar: string
+                    - name: type
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - type
+          - name: image
+            type:
+              scalar: string
+          - name: migratedImage
+            type:
+              scalar: string
+          - name: observedGeneration
+            type:
+              scalar: numeric
+            default: 0
+          - name: readyReplicas
+            type:
+              scalar: numeric
+          - name: replicas
+            type:
+              scalar: numeric
+          - name: selector
+            type:
+              scalar: string
+          - name: updatedReplicas
+            type:
+              scalar: numeric
+          - name: url
+            type:
+              scalar: string
+      default:
+        observedGeneration: 0
+- name: com.github.settle-k8s.settle.api.databases.v1.RedisFailover
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: kind
+      type:
+        scalar: string
+    - name: metadata
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+    - name: spec
+      type:
+        map:
+          fields:
+          - name: auth
+            type:
+              map:
+                fields:
+                - name: gracePeriodSeconds
+                  type:
+                    scalar: numeric
+                - name: secretPath
+                  type:
+                    scalar: string
+          - name: bootstrapNode
+            type:
+              map:
+                fields:
+                - name: allowSentinels
+                  type:
+                    scalar: boolean
+                - name: host
+                  type:
+                    scalar: string
+                - name: port
+                  type:
+                    scalar: string
+          - name: labelWhitelist
+            type:
+              list:
+                elementType:
+                  scalar: string
+                elementRelationship: atomic
+          - name: redis
+            type:
+              map:
+                fields:
+                - name: affinity
+                  type:
+                    map:
+                      fields:
+                      - name: nodeAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: preference
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchFields
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                map:
+                                  fields:
+                                  - name: nodeSelectorTerms
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchFields
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            elementRelationship: atomic
+                                        elementRelationship: atomic
+                                  elementRelationship: atomic
+                      - name: podAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: podAffinityTerm
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: labelSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: matchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: mismatchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaceSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaces
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: topologyKey
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                      - name: podAntiAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: podAffinityTerm
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: labelSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: matchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: mismatchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaceSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaces
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: topologyKey
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                - name: command
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: atomic
+                - name: containerSecurityContext
+                  type:
+                    map:
+                      fields:
+                      - name: allowPrivilegeEscalation
+                        type:
+                          scalar: boolean
+                      - name: appArmorProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: capabilities
+                        type:
+                          map:
+                            fields:
+                            - name: add
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                            - name: drop
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: privileged
+                        type:
+                          scalar: boolean
+                      - name: procMount
+                        type:
+                          scalar: string
+                      - name: readOnlyRootFilesystem
+                        type:
+                          scalar: boolean
+                      - name: runAsGroup
+                        type:
+                          scalar: numeric
+                      - name: runAsNonRoot
+                        type:
+                          scalar: boolean
+                      - name: runAsUser
+                        type:
+                          scalar: numeric
+                      - name: seLinuxOptions
+                        type:
+                          map:
+                            fields:
+                            - name: level
+                              type:
+                                scalar: string
+                            - name: role
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                            - name: user
+                              type:
+                                scalar: string
+                      - name: seccompProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: windowsOptions
+                        type:
+                          map:
+                            fields:
+                            - name: gmsaCredentialSpec
+                              type:
+                                scalar: string
+                            - name: gmsaCredentialSpecName
+                              type:
+                                scalar: string
+                            - name: hostProcess
+                              type:
+                                scalar: boolean
+                            - name: runAsUserName
+                              type:
+                                scalar: string
+                - name: customCommandRenames
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: from
+                            type:
+                              scalar: string
+                          - name: to
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: customConfig
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: atomic
+                - name: customLivenessProbe
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: customReadinessProbe
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: customStartupProbe
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: disablePodDisruptionBudget
+                  type:
+                    scalar: boolean
+                - name: dnsPolicy
+                  type:
+                    scalar: string
+                - name: exporter
+                  type:
+                    map:
+                      fields:
+                      - name: args
+                        type:
+                          list:
+                            elementType:
+                              scalar: string
+                            elementRelationship: atomic
+                      - name: containerSecurityContext
+                        type:
+                          map:
+                            fields:
+                            - name: allowPrivilegeEscalation
+                              type:
+                                scalar: boolean
+                            - name: appArmorProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: capabilities
+                              type:
+                                map:
+                                  fields:
+                                  - name: add
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                                  - name: drop
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                            - name: privileged
+                              type:
+                                scalar: boolean
+                            - name: procMount
+                              type:
+                                scalar: string
+                            - name: readOnlyRootFilesystem
+                              type:
+                                scalar: boolean
+                            - name: runAsGroup
+                              type:
+                                scalar: numeric
+                            - name: runAsNonRoot
+                              type:
+                                scalar: boolean
+                            - name: runAsUser
+                              type:
+                                scalar: numeric
+                            - name: seLinuxOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: level
+                                    type:
+                                      scalar: string
+                                  - name: role
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                                  - name: user
+                                    type:
+                                      scalar: string
+                            - name: seccompProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: windowsOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: gmsaCredentialSpec
+                                    type:
+                                      scalar: string
+                                  - name: gmsaCredentialSpecName
+                                    type:
+                                      scalar: string
+                                  - name: hostProcess
+                                    type:
+                                      scalar: boolean
+                                  - name: runAsUserName
+                                    type:
+                                      scalar: string
+                      - name: enabled
+                        type:
+                          scalar: boolean
+                      - name: env
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: value
+                                  type:
+                                    scalar: string
+                                - name: valueFrom
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: configMapKeyRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: key
+                                              type:
+                                                scalar: string
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            - name: optional
+                                              type:
+                                                scalar: boolean
+                                            elementRelationship: atomic
+                                      - name: fieldRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: apiVersion
+                                              type:
+                                                scalar: string
+                                            - name: fieldPath
+                                              type:
+                                                scalar: string
+                                            elementRelationship: atomic
+                                      - name: fileKeyRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: key
+                                              type:
+                                                scalar: string
+                                            - name: optional
+                                              type:
+                                                scalar: boolean
+                                              default: false
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: volumeName
+                                              type:
+                                                scalar: string
+                                            elementRelationship: atomic
+                                      - name: resourceFieldRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: containerName
+                                              type:
+                                                scalar: string
+                                            - name: divisor
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: resource
+                                              type:
+                                                scalar: string
+                                            elementRelationship: atomic
+                                      - name: secretKeyRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: key
+                                              type:
+                                                scalar: string
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            - name: optional
+                                              type:
+                                                scalar: boolean
+                                            elementRelationship: atomic
+                            elementRelationship: atomic
+                      - name: image
+                        type:
+                          scalar: string
+                      - name: imagePullPolicy
+                        type:
+                          scalar: string
+                      - name: resources
+                        type:
+                          map:
+                            fields:
+                            - name: claims
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: request
+                                        type:
+                                          scalar: string
+                                  elementRelationship: associative
+                                  keys:
+                                  - name
+                            - name: limits
+                              type:
+                                map:
+                                  elementType:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                            - name: requests
+                              type:
+                                map:
+                                  elementType:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                - name: extraContainers
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: args
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: command
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: env
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: value
+                                      type:
+                                        scalar: string
+                                    - name: valueFrom
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: configMapKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: fieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: apiVersion
+                                                  type:
+                                                    scalar: string
+                                                - name: fieldPath
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: fileKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                  default: false
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: volumeName
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: resourceFieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: containerName
+                                                  type:
+                                                    scalar: string
+                                                - name: divisor
+                                                  type:
+                                                    scalar: untyped
+                                                    list:
+                                                      elementType:
+                                                        namedType: __untyped_atomic_
+                                                      elementRelationship: atomic
+                                                    map:
+                                                      elementType:
+                                                        namedType: __untyped_deduced_
+                                                      elementRelationship: separable
+                                                - name: resource
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: secretKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                elementRelationship: associative
+                                keys:
+                                - name
+                          - name: envFrom
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: configMapRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: prefix
+                                      type:
+                                        scalar: string
+                                    - name: secretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                elementRelationship: atomic
+                          - name: image
+                            type:
+                              scalar: string
+                          - name: imagePullPolicy
+                            type:
+                              scalar: string
+                          - name: lifecycle
+                            type:
+                              map:
+                                fields:
+                                - name: postStart
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: preStop
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: stopSignal
+                                  type:
+                                    scalar: string
+                          - name: livenessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: ports
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: containerPort
+                                      type:
+                                        scalar: numeric
+                                    - name: hostIP
+                                      type:
+                                        scalar: string
+                                    - name: hostPort
+                                      type:
+                                        scalar: numeric
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: protocol
+                                      type:
+                                        scalar: string
+                                      default: TCP
+                                elementRelationship: associative
+                                keys:
+                                - containerPort
+                                - protocol
+                          - name: readinessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: resizePolicy
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: resourceName
+                                      type:
+                                        scalar: string
+                                    - name: restartPolicy
+                                      type:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: resources
+                            type:
+                              map:
+                                fields:
+                                - name: claims
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: request
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: limits
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                                - name: requests
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                          - name: restartPolicy
+                            type:
+                              scalar: string
+                          - name: restartPolicyRules
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: action
+                                      type:
+                                        scalar: string
+                                    - name: exitCodes
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: numeric
+                                                elementRelationship: associative
+                                elementRelationship: atomic
+                          - name: securityContext
+                            type:
+                              map:
+                                fields:
+                                - name: allowPrivilegeEscalation
+                                  type:
+                                    scalar: boolean
+                                - name: appArmorProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: capabilities
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: add
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: drop
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: privileged
+                                  type:
+                                    scalar: boolean
+                                - name: procMount
+                                  type:
+                                    scalar: string
+                                - name: readOnlyRootFilesystem
+                                  type:
+                                    scalar: boolean
+                                - name: runAsGroup
+                                  type:
+                                    scalar: numeric
+                                - name: runAsNonRoot
+                                  type:
+                                    scalar: boolean
+                                - name: runAsUser
+                                  type:
+                                    scalar: numeric
+                                - name: seLinuxOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: level
+                                        type:
+                                          scalar: string
+                                      - name: role
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                - name: seccompProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: windowsOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: gmsaCredentialSpec
+                                        type:
+                                          scalar: string
+                                      - name: gmsaCredentialSpecName
+                                        type:
+                                          scalar: string
+                                      - name: hostProcess
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUserName
+                                        type:
+                                          scalar: string
+                          - name: startupProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: stdin
+                            type:
+                              scalar: boolean
+                          - name: stdinOnce
+                            type:
+                              scalar: boolean
+                          - name: terminationMessagePath
+                            type:
+                              scalar: string
+                          - name: terminationMessagePolicy
+                            type:
+                              scalar: string
+                          - name: tty
+                            type:
+                              scalar: boolean
+                          - name: volumeDevices
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: devicePath
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - devicePath
+                          - name: volumeMounts
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: bindMountOptions
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: associative
+                                    - name: mountPath
+                                      type:
+                                        scalar: string
+                                    - name: mountPropagation
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: recursiveReadOnly
+                                      type:
+                                        scalar: string
+                                    - name: subPath
+                                      type:
+                                        scalar: string
+                                    - name: subPathExpr
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - mountPath
+                          - name: workingDir
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: extraVolumeMounts
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: bindMountOptions
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                          - name: mountPath
+                            type:
+                              scalar: string
+                          - name: mountPropagation
+                            type:
+                              scalar: string
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: readOnly
+                            type:
+                              scalar: boolean
+                          - name: recursiveReadOnly
+                            type:
+                              scalar: string
+                          - name: subPath
+                            type:
+                              scalar: string
+                          - name: subPathExpr
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: extraVolumes
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: awsElasticBlockStore
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: partition
+                                  type:
+                                    scalar: numeric
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: volumeID
+                                  type:
+                                    scalar: string
+                          - name: azureDisk
+                            type:
+                              map:
+                                fields:
+                                - name: cachingMode
+                                  type:
+                                    scalar: string
+                                - name: diskName
+                                  type:
+                                    scalar: string
+                                - name: diskURI
+                                  type:
+                                    scalar: string
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                  default: ext4
+                                - name: kind
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                  default: false
+                          - name: azureFile
+                            type:
+                              map:
+                                fields:
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretName
+                                  type:
+                                    scalar: string
+                                - name: shareName
+                                  type:
+                                    scalar: string
+                          - name: cephfs
+                            type:
+                              map:
+                                fields:
+                                - name: monitors
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretFile
+                                  type:
+                                    scalar: string
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: user
+                                  type:
+                                    scalar: string
+                          - name: cinder
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: volumeID
+                                  type:
+                                    scalar: string
+                          - name: configMap
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: items
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: mode
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                      elementRelationship: atomic
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                elementRelationship: atomic
+                          - name: csi
+                            type:
+                              map:
+                                fields:
+                                - name: driver
+                                  type:
+                                    scalar: string
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: nodePublishSecretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: volumeAttributes
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                          - name: downwardAPI
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: items
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: fieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: apiVersion
+                                                  type:
+                                                    scalar: string
+                                                - name: fieldPath
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: mode
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: resourceFieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: containerName
+                                                  type:
+                                                    scalar: string
+                                                - name: divisor
+                                                  type:
+                                                    scalar: untyped
+                                                    list:
+                                                      elementType:
+                                                        namedType: __untyped_atomic_
+                                                      elementRelationship: atomic
+                                                    map:
+                                                      elementType:
+                                                        namedType: __untyped_deduced_
+                                                      elementRelationship: separable
+                                                - name: resource
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                      elementRelationship: atomic
+                          - name: emptyDir
+                            type:
+                              map:
+                                fields:
+                                - name: medium
+                                  type:
+                                    scalar: string
+                                - name: mode
+                                  type:
+                                    scalar: numeric
+                                - name: sizeLimit
+                                  type:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                          - name: ephemeral
+                            type:
+                              map:
+                                fields:
+                                - name: volumeClaimTemplate
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: metadata
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: annotations
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            - name: finalizers
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: labels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                            - name: namespace
+                                              type:
+                                                scalar: string
+                                      - name: spec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: accessModes
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: dataSource
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: apiGroup
+                                                    type:
+                                                      scalar: string
+                                                  - name: kind
+                                                    type:
+                                                      scalar: string
+                                                  - name: name
+                                                    type:
+                                                      scalar: string
+                                                  elementRelationship: atomic
+                                            - name: dataSourceRef
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: apiGroup
+                                                    type:
+                                                      scalar: string
+                                                  - name: kind
+                                                    type:
+                                                      scalar: string
+                                                  - name: name
+                                                    type:
+                                                      scalar: string
+                                                  - name: namespace
+                                                    type:
+                                                      scalar: string
+                                            - name: resources
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: limits
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                                  - name: requests
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                            - name: selector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: storageClassName
+                                              type:
+                                                scalar: string
+                                            - name: volumeAttributesClassName
+                                              type:
+                                                scalar: string
+                                            - name: volumeMode
+                                              type:
+                                                scalar: string
+                                            - name: volumeName
+                                              type:
+                                                scalar: string
+                          - name: fc
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: lun
+                                  type:
+                                    scalar: numeric
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: targetWWNs
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: wwids
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                          - name: flexVolume
+                            type:
+                              map:
+                                fields:
+                                - name: driver
+                                  type:
+                                    scalar: string
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: options
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                          - name: flocker
+                            type:
+                              map:
+                                fields:
+                                - name: datasetName
+                                  type:
+                                    scalar: string
+                                - name: datasetUUID
+                                  type:
+                                    scalar: string
+                          - name: gcePersistentDisk
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: partition
+                                  type:
+                                    scalar: numeric
+                                - name: pdName
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                          - name: gitRepo
+                            type:
+                              map:
+                                fields:
+                                - name: directory
+                                  type:
+                                    scalar: string
+                                - name: repository
+                                  type:
+                                    scalar: string
+                                - name: revision
+                                  type:
+                                    scalar: string
+                          - name: glusterfs
+                            type:
+                              map:
+                                fields:
+                                - name: endpoints
+                                  type:
+                                    scalar: string
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                          - name: hostPath
+                            type:
+                              map:
+                                fields:
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: type
+                                  type:
+                                    scalar: string
+                          - name: image
+                            type:
+                              map:
+                                fields:
+                                - name: pullPolicy
+                                  type:
+                                    scalar: string
+                                - name: reference
+                                  type:
+                                    scalar: string
+                          - name: iscsi
+                            type:
+                              map:
+                                fields:
+                                - name: chapAuthDiscovery
+                                  type:
+                                    scalar: boolean
+                                - name: chapAuthSession
+                                  type:
+                                    scalar: boolean
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: initiatorName
+                                  type:
+                                    scalar: string
+                                - name: iqn
+                                  type:
+                                    scalar: string
+                                - name: iscsiInterface
+                                  type:
+                                    scalar: string
+                                  default: default
+                                - name: lun
+                                  type:
+                                    scalar: numeric
+                                - name: portals
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: targetPortal
+                                  type:
+                                    scalar: string
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: nfs
+                            type:
+                              map:
+                                fields:
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: server
+                                  type:
+                                    scalar: string
+                          - name: persistentVolumeClaim
+                            type:
+                              map:
+                                fields:
+                                - name: claimName
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                          - name: photonPersistentDisk
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: pdID
+                                  type:
+                                    scalar: string
+                          - name: portworxVolume
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: volumeID
+                                  type:
+                                    scalar: string
+                          - name: projected
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: sources
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: clusterTrustBundle
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: labelSelector
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: matchExpressions
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              map:
+                                                                fields:
+                                                                - name: key
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: operator
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: values
+                                                                  type:
+                                                                    list:
+                                                                      elementType:
+                                                                        scalar: string
+                                                                      elementRelationship: atomic
+                                                            elementRelationship: atomic
+                                                      - name: matchLabels
+                                                        type:
+                                                          map:
+                                                            elementType:
+                                                              scalar: string
+                                                      elementRelationship: atomic
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: signerName
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                          - name: configMap
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: items
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: key
+                                                            type:
+                                                              scalar: string
+                                                          - name: mode
+                                                            type:
+                                                              scalar: numeric
+                                                          - name: path
+                                                            type:
+                                                              scalar: string
+                                                          - name: user
+                                                            type:
+                                                              scalar: numeric
+                                                      elementRelationship: atomic
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: downwardAPI
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: items
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: fieldRef
+                                                            type:
+                                                              map:
+                                                                fields:
+                                                                - name: apiVersion
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: fieldPath
+                                                                  type:
+                                                                    scalar: string
+                                                                elementRelationship: atomic
+                                                          - name: mode
+                                                            type:
+                                                              scalar: numeric
+                                                          - name: path
+                                                            type:
+                                                              scalar: string
+                                                          - name: resourceFieldRef
+                                                            type:
+                                                              map:
+                                                                fields:
+                                                                - name: containerName
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: divisor
+                                                                  type:
+                                                                    scalar: untyped
+                                                                    list:
+                                                                      elementType:
+                                                                        namedType: __untyped_atomic_
+                                                                      elementRelationship: atomic
+                                                                    map:
+                                                                      elementType:
+                                                                        namedType: __untyped_deduced_
+                                                                      elementRelationship: separable
+                                                                - name: resource
+                                                                  type:
+                                                                    scalar: string
+                                                                elementRelationship: atomic
+                                                          - name: user
+                                                            type:
+                                                              scalar: numeric
+                                                      elementRelationship: atomic
+                                          - name: podCertificate
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: certificateChainPath
+                                                  type:
+                                                    scalar: string
+                                                - name: credentialBundlePath
+                                                  type:
+                                                    scalar: string
+                                                - name: keyPath
+                                                  type:
+                                                    scalar: string
+                                                - name: keyType
+                                                  type:
+                                                    scalar: string
+                                                - name: maxExpirationSeconds
+                                                  type:
+                                                    scalar: numeric
+                                                - name: signerName
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                                - name: userAnnotations
+                                                  type:
+                                                    map:
+                                                      elementType:
+                                                        scalar: string
+                                          - name: secret
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: items
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: key
+                                                            type:
+                                                              scalar: string
+                                                          - name: mode
+                                                            type:
+                                                              scalar: numeric
+                                                          - name: path
+                                                            type:
+                                                              scalar: string
+                                                          - name: user
+                                                            type:
+                                                              scalar: numeric
+                                                      elementRelationship: atomic
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: serviceAccountToken
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: audience
+                                                  type:
+                                                    scalar: string
+                                                - name: expirationSeconds
+                                                  type:
+                                                    scalar: numeric
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                      elementRelationship: atomic
+                          - name: quobyte
+                            type:
+                              map:
+                                fields:
+                                - name: group
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: registry
+                                  type:
+                                    scalar: string
+                                - name: tenant
+                                  type:
+                                    scalar: string
+                                - name: user
+                                  type:
+                                    scalar: string
+                                - name: volume
+                                  type:
+                                    scalar: string
+                          - name: rbd
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: image
+                                  type:
+                                    scalar: string
+                                - name: keyring
+                                  type:
+                                    scalar: string
+                                  default: /etc/ceph/keyring
+                                - name: monitors
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: pool
+                                  type:
+                                    scalar: string
+                                  default: rbd
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: user
+                                  type:
+                                    scalar: string
+                                  default: admin
+                          - name: scaleIO
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                  default: xfs
+                                - name: gateway
+                                  type:
+                                    scalar: string
+                                - name: protectionDomain
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: sslEnabled
+                                  type:
+                                    scalar: boolean
+                                - name: storageMode
+                                  type:
+                                    scalar: string
+                                  default: ThinProvisioned
+                                - name: storagePool
+                                  type:
+                                    scalar: string
+                                - name: system
+                                  type:
+                                    scalar: string
+                                - name: volumeName
+                                  type:
+                                    scalar: string
+                          - name: secret
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: items
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: mode
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                      elementRelationship: atomic
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                - name: secretName
+                                  type:
+                                    scalar: string
+                          - name: storageos
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: volumeName
+                                  type:
+                                    scalar: string
+                                - name: volumeNamespace
+                                  type:
+                                    scalar: string
+                          - name: vsphereVolume
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: storagePolicyID
+                                  type:
+                                    scalar: string
+                                - name: storagePolicyName
+                                  type:
+                                    scalar: string
+                                - name: volumePath
+                                  type:
+                                    scalar: string
+                      elementRelationship: atomic
+                - name: hostNetwork
+                  type:
+                    scalar: boolean
+                - name: image
+                  type:
+                    scalar: string
+                - name: imagePullPolicy
+                  type:
+                    scalar: string
+                - name: imagePullSecrets
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                            default: ""
+                          elementRelationship: atomic
+                      elementRelationship: atomic
+                - name: initContainers
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: args
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: command
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: env
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: value
+                                      type:
+                                        scalar: string
+                                    - name: valueFrom
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: configMapKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: fieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: apiVersion
+                                                  type:
+                                                    scalar: string
+                                                - name: fieldPath
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: fileKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                  default: false
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: volumeName
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: resourceFieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: containerName
+                                                  type:
+                                                    scalar: string
+                                                - name: divisor
+                                                  type:
+                                                    scalar: untyped
+                                                    list:
+                                                      elementType:
+                                                        namedType: __untyped_atomic_
+                                                      elementRelationship: atomic
+                                                    map:
+                                                      elementType:
+                                                        namedType: __untyped_deduced_
+                                                      elementRelationship: separable
+                                                - name: resource
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: secretKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                elementRelationship: associative
+                                keys:
+                                - name
+                          - name: envFrom
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: configMapRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: prefix
+                                      type:
+                                        scalar: string
+                                    - name: secretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                elementRelationship: atomic
+                          - name: image
+                            type:
+                              scalar: string
+                          - name: imagePullPolicy
+                            type:
+                              scalar: string
+                          - name: lifecycle
+                            type:
+                              map:
+                                fields:
+                                - name: postStart
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: preStop
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: stopSignal
+                                  type:
+                                    scalar: string
+                          - name: livenessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: ports
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: containerPort
+                                      type:
+                                        scalar: numeric
+                                    - name: hostIP
+                                      type:
+                                        scalar: string
+                                    - name: hostPort
+                                      type:
+                                        scalar: numeric
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: protocol
+                                      type:
+                                        scalar: string
+                                      default: TCP
+                                elementRelationship: associative
+                                keys:
+                                - containerPort
+                                - protocol
+                          - name: readinessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: resizePolicy
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: resourceName
+                                      type:
+                                        scalar: string
+                                    - name: restartPolicy
+                                      type:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: resources
+                            type:
+                              map:
+                                fields:
+                                - name: claims
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: request
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: limits
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                                - name: requests
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                          - name: restartPolicy
+                            type:
+                              scalar: string
+                          - name: restartPolicyRules
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: action
+                                      type:
+                                        scalar: string
+                                    - name: exitCodes
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: numeric
+                                                elementRelationship: associative
+                                elementRelationship: atomic
+                          - name: securityContext
+                            type:
+                              map:
+                                fields:
+                                - name: allowPrivilegeEscalation
+                                  type:
+                                    scalar: boolean
+                                - name: appArmorProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: capabilities
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: add
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: drop
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: privileged
+                                  type:
+                                    scalar: boolean
+                                - name: procMount
+                                  type:
+                                    scalar: string
+                                - name: readOnlyRootFilesystem
+                                  type:
+                                    scalar: boolean
+                                - name: runAsGroup
+                                  type:
+                                    scalar: numeric
+                                - name: runAsNonRoot
+                                  type:
+                                    scalar: boolean
+                                - name: runAsUser
+                                  type:
+                                    scalar: numeric
+                                - name: seLinuxOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: level
+                                        type:
+                                          scalar: string
+                                      - name: role
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                - name: seccompProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: windowsOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: gmsaCredentialSpec
+                                        type:
+                                          scalar: string
+                                      - name: gmsaCredentialSpecName
+                                        type:
+                                          scalar: string
+                                      - name: hostProcess
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUserName
+                                        type:
+                                          scalar: string
+                          - name: startupProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: stdin
+                            type:
+                              scalar: boolean
+                          - name: stdinOnce
+                            type:
+                              scalar: boolean
+                          - name: terminationMessagePath
+                            type:
+                              scalar: string
+                          - name: terminationMessagePolicy
+                            type:
+                              scalar: string
+                          - name: tty
+                            type:
+                              scalar: boolean
+                          - name: volumeDevices
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: devicePath
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - devicePath
+                          - name: volumeMounts
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: bindMountOptions
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: associative
+                                    - name: mountPath
+                                      type:
+                                        scalar: string
+                                    - name: mountPropagation
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: recursiveReadOnly
+                                      type:
+                                        scalar: string
+                                    - name: subPath
+                                      type:
+                                        scalar: string
+                                    - name: subPathExpr
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - mountPath
+                          - name: workingDir
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: nodeSelector
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: podAnnotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: port
+                  type:
+                    scalar: numeric
+                - name: priorityClassName
+                  type:
+                    scalar: string
+                - name: replicas
+                  type:
+                    scalar: numeric
+                - name: resources
+                  type:
+                    map:
+                      fields:
+                      - name: claims
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: request
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: limits
+                        type:
+                          map:
+                            elementType:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                      - name: requests
+                        type:
+                          map:
+                            elementType:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                - name: securityContext
+                  type:
+                    map:
+                      fields:
+                      - name: appArmorProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: fsGroup
+                        type:
+                          scalar: numeric
+                      - name: fsGroupChangePolicy
+                        type:
+                          scalar: string
+                      - name: runAsGroup
+                        type:
+                          scalar: numeric
+                      - name: runAsNonRoot
+                        type:
+                          scalar: boolean
+                      - name: runAsUser
+                        type:
+                          scalar: numeric
+                      - name: seLinuxChangePolicy
+                        type:
+                          scalar: string
+                      - name: seLinuxOptions
+                        type:
+                          map:
+                            fields:
+                            - name: level
+                              type:
+                                scalar: string
+                            - name: role
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                            - name: user
+                              type:
+                                scalar: string
+                      - name: seccompProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: supplementalGroups
+                        type:
+                          list:
+                            elementType:
+                              scalar: numeric
+                            elementRelationship: atomic
+                      - name: supplementalGroupsPolicy
+                        type:
+                          scalar: string
+                      - name: sysctls
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: value
+                                  type:
+                                    scalar: string
+                            elementRelationship: atomic
+                      - name: windowsOptions
+                        type:
+                          map:
+                            fields:
+                            - name: gmsaCredentialSpec
+                              type:
+                                scalar: string
+                            - name: gmsaCredentialSpecName
+                              type:
+                                scalar: string
+                            - name: hostProcess
+                              type:
+                                scalar: boolean
+                            - name: runAsUserName
+                              type:
+                                scalar: string
+                - name: serviceAccountName
+                  type:
+                    scalar: string
+                - name: serviceAnnotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: shutdownConfigMap
+                  type:
+                    scalar: string
+                - name: startupConfigMap
+                  type:
+                    scalar: string
+                - name: storage
+                  type:
+                    map:
+                      fields:
+                      - name: emptyDir
+                        type:
+                          map:
+                            fields:
+                            - name: medium
+                              type:
+                                scalar: string
+                            - name: mode
+                              type:
+                                scalar: numeric
+                            - name: sizeLimit
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: keepAfterDeletion
+                        type:
+                          scalar: boolean
+                      - name: persistentVolumeClaim
+                        type:
+                          map:
+                            fields:
+                            - name: apiVersion
+                              type:
+                                scalar: string
+                            - name: kind
+                              type:
+                                scalar: string
+                            - name: metadata
+                              type:
+                                map:
+                                  fields:
+                                  - name: annotations
+                                    type:
+                                      map:
+                                        elementType:
+                                          scalar: string
+                                  - name: labels
+                                    type:
+                                      map:
+                                        elementType:
+                                          scalar: string
+                                  - name: name
+                                    type:
+                                      scalar: string
+                            - name: spec
+                              type:
+                                map:
+                                  fields:
+                                  - name: accessModes
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                                  - name: dataSource
+                                    type:
+                                      map:
+                                        fields:
+                                        - name: apiGroup
+                                          type:
+                                            scalar: string
+                                        - name: kind
+                                          type:
+                                            scalar: string
+                                        - name: name
+                                          type:
+                                            scalar: string
+                                        elementRelationship: atomic
+                                  - name: dataSourceRef
+                                    type:
+                                      map:
+                                        fields:
+                                        - name: apiGroup
+                                          type:
+                                            scalar: string
+                                        - name: kind
+                                          type:
+                                            scalar: string
+                                        - name: name
+                                          type:
+                                            scalar: string
+                                        - name: namespace
+                                          type:
+                                            scalar: string
+                                  - name: resources
+                                    type:
+                                      map:
+                                        fields:
+                                        - name: limits
+                                          type:
+                                            map:
+                                              elementType:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                        - name: requests
+                                          type:
+                                            map:
+                                              elementType:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                  - name: selector
+                                    type:
+                                      map:
+                                        fields:
+                                        - name: matchExpressions
+                                          type:
+                                            list:
+                                              elementType:
+                                                map:
+                                                  fields:
+                                                  - name: key
+                                                    type:
+                                                      scalar: string
+                                                  - name: operator
+                                                    type:
+                                                      scalar: string
+                                                  - name: values
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                              elementRelationship: atomic
+                                        - name: matchLabels
+                                          type:
+                                            map:
+                                              elementType:
+                                                scalar: string
+                                        elementRelationship: atomic
+                                  - name: storageClassName
+                                    type:
+                                      scalar: string
+                                  - name: volumeAttributesClassName
+                                    type:
+                                      scalar: string
+                                  - name: volumeMode
+                                    type:
+                                      scalar: string
+                                  - name: volumeName
+                                    type:
+                                      scalar: string
+                - name: terminationGracePeriod
+                  type:
+                    scalar: numeric
+                - name: tolerations
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: effect
+                            type:
+                              scalar: string
+                          - name: key
+                            type:
+                              scalar: string
+                          - name: operator
+                            type:
+                              scalar: string
+                          - name: tolerationSeconds
+                            type:
+                              scalar: numeric
+                          - name: value
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: topologySpreadConstraints
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: labelSelector
+                            type:
+                              map:
+                                fields:
+                                - name: matchExpressions
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: matchLabels
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: matchLabelKeys
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: maxSkew
+                            type:
+                              scalar: numeric
+                          - name: minDomains
+                            type:
+                              scalar: numeric
+                          - name: nodeAffinityPolicy
+                            type:
+                              scalar: string
+                          - name: nodeTaintsPolicy
+                            type:
+                              scalar: string
+                          - name: topologyKey
+                            type:
+                              scalar: string
+                          - name: whenUnsatisfiable
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+          - name: sentinel
+            type:
+              map:
+                fields:
+                - name: affinity
+                  type:
+                    map:
+                      fields:
+                      - name: nodeAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: preference
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchFields
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                map:
+                                  fields:
+                                  - name: nodeSelectorTerms
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchFields
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            elementRelationship: atomic
+                                        elementRelationship: atomic
+                                  elementRelationship: atomic
+                      - name: podAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: podAffinityTerm
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: labelSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: matchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: mismatchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaceSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaces
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: topologyKey
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                      - name: podAntiAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: podAffinityTerm
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: labelSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: matchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: mismatchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaceSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaces
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: topologyKey
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                - name: command
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: atomic
+                - name: configCopy
+                  type:
+                    map:
+                      fields:
+                      - name: containerSecurityContext
+                        type:
+                          map:
+                            fields:
+                            - name: allowPrivilegeEscalation
+                              type:
+                                scalar: boolean
+                            - name: appArmorProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: capabilities
+                              type:
+                                map:
+                                  fields:
+                                  - name: add
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                                  - name: drop
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                            - name: privileged
+                              type:
+                                scalar: boolean
+                            - name: procMount
+                              type:
+                                scalar: string
+                            - name: readOnlyRootFilesystem
+                              type:
+                                scalar: boolean
+                            - name: runAsGroup
+                              type:
+                                scalar: numeric
+                            - name: runAsNonRoot
+                              type:
+                                scalar: boolean
+                            - name: runAsUser
+                              type:
+                                scalar: numeric
+                            - name: seLinuxOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: level
+                                    type:
+                                      scalar: string
+                                  - name: role
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                                  - name: user
+                                    type:
+                                      scalar: string
+                            - name: seccompProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: windowsOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: gmsaCredentialSpec
+                                    type:
+                                      scalar: string
+                                  - name: gmsaCredentialSpecName
+                                    type:
+                                      scalar: string
+                                  - name: hostProcess
+                                    type:
+                                      scalar: boolean
+                                  - name: runAsUserName
+                                    type:
+                                      scalar: string
+                - name: containerSecurityContext
+                  type:
+                    map:
+                      fields:
+                      - name: allowPrivilegeEscalation
+                        type:
+                          scalar: boolean
+                      - name: appArmorProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: capabilities
+                        type:
+                          map:
+                            fields:
+                            - name: add
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                            - name: drop
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: privileged
+                        type:
+                          scalar: boolean
+                      - name: procMount
+                        type:
+                          scalar: string
+                      - name: readOnlyRootFilesystem
+                        type:
+                          scalar: boolean
+                      - name: runAsGroup
+                        type:
+                          scalar: numeric
+                      - name: runAsNonRoot
+                        type:
+                          scalar: boolean
+                      - name: runAsUser
+                        type:
+                          scalar: numeric
+                      - name: seLinuxOptions
+                        type:
+                          map:
+                            fields:
+                            - name: level
+                              type:
+                                scalar: string
+                            - name: role
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                            - name: user
+                              type:
+                                scalar: string
+                      - name: seccompProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: windowsOptions
+                        type:
+                          map:
+                            fields:
+                            - name: gmsaCredentialSpec
+                              type:
+                                scalar: string
+                            - name: gmsaCredentialSpecName
+                              type:
+                                scalar: string
+                            - name: hostProcess
+                              type:
+                                scalar: boolean
+                            - name: runAsUserName
+                              type:
+                                scalar: string
+                - name: customConfig
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: atomic
+                - name: customLivenessProbe
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: customReadinessProbe
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: customStartupProbe
+                  type:
+                    map:
+                      fields:
+                      - name: exec
+                        type:
+                          map:
+                            fields:
+                            - name: command
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: failureThreshold
+                        type:
+                          scalar: numeric
+                      - name: grpc
+                        type:
+                          map:
+                            fields:
+                            - name: mode
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: numeric
+                            - name: service
+                              type:
+                                scalar: string
+                              default: ""
+                      - name: httpGet
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: httpHeaders
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: path
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                            - name: protocol
+                              type:
+                                scalar: string
+                            - name: scheme
+                              type:
+                                scalar: string
+                      - name: initialDelaySeconds
+                        type:
+                          scalar: numeric
+                      - name: periodSeconds
+                        type:
+                          scalar: numeric
+                      - name: successThreshold
+                        type:
+                          scalar: numeric
+                      - name: tcpSocket
+                        type:
+                          map:
+                            fields:
+                            - name: host
+                              type:
+                                scalar: string
+                            - name: port
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: timeoutSeconds
+                        type:
+                          scalar: numeric
+                - name: disablePodDisruptionBudget
+                  type:
+                    scalar: boolean
+                - name: dnsPolicy
+                  type:
+                    scalar: string
+                - name: exporter
+                  type:
+                    map:
+                      fields:
+                      - name: args
+                        type:
+                          list:
+                            elementType:
+                              scalar: string
+                            elementRelationship: atomic
+                      - name: containerSecurityContext
+                        type:
+                          map:
+                            fields:
+                            - name: allowPrivilegeEscalation
+                              type:
+                                scalar: boolean
+                            - name: appArmorProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: capabilities
+                              type:
+                                map:
+                                  fields:
+                                  - name: add
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                                  - name: drop
+                                    type:
+                                      list:
+                                        elementType:
+                                          scalar: string
+                                        elementRelationship: atomic
+                            - name: privileged
+                              type:
+                                scalar: boolean
+                            - name: procMount
+                              type:
+                                scalar: string
+                            - name: readOnlyRootFilesystem
+                              type:
+                                scalar: boolean
+                            - name: runAsGroup
+                              type:
+                                scalar: numeric
+                            - name: runAsNonRoot
+                              type:
+                                scalar: boolean
+                            - name: runAsUser
+                              type:
+                                scalar: numeric
+                            - name: seLinuxOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: level
+                                    type:
+                                      scalar: string
+                                  - name: role
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                                  - name: user
+                                    type:
+                                      scalar: string
+                            - name: seccompProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: windowsOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: gmsaCredentialSpec
+                                    type:
+                                      scalar: string
+                                  - name: gmsaCredentialSpecName
+                                    type:
+                                      scalar: string
+                                  - name: hostProcess
+                                    type:
+                                      scalar: boolean
+                                  - name: runAsUserName
+                                    type:
+                                      scalar: string
+                      - name: enabled
+                        type:
+                          scalar: boolean
+                      - name: env
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: value
+                                  type:
+                                    scalar: string
+                                - name: valueFrom
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: configMapKeyRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: key
+                                              type:
+                                                scalar: string
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            - name: optional
+                                              type:
+                                                scalar: boolean
+                                            elementRelationship: atomic
+                                      - name: fieldRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: apiVersion
+                                              type:
+                                                scalar: string
+                                            - name: fieldPath
+                                              type:
+                                                scalar: string
+                                            elementRelationship: atomic
+                                      - name: fileKeyRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: key
+                                              type:
+                                                scalar: string
+                                            - name: optional
+                                              type:
+                                                scalar: boolean
+                                              default: false
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: volumeName
+                                              type:
+                                                scalar: string
+                                            elementRelationship: atomic
+                                      - name: resourceFieldRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: containerName
+                                              type:
+                                                scalar: string
+                                            - name: divisor
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: resource
+                                              type:
+                                                scalar: string
+                                            elementRelationship: atomic
+                                      - name: secretKeyRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: key
+                                              type:
+                                                scalar: string
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            - name: optional
+                                              type:
+                                                scalar: boolean
+                                            elementRelationship: atomic
+                            elementRelationship: atomic
+                      - name: image
+                        type:
+                          scalar: string
+                      - name: imagePullPolicy
+                        type:
+                          scalar: string
+                      - name: resources
+                        type:
+                          map:
+                            fields:
+                            - name: claims
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: request
+                                        type:
+                                          scalar: string
+                                  elementRelationship: associative
+                                  keys:
+                                  - name
+                            - name: limits
+                              type:
+                                map:
+                                  elementType:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                            - name: requests
+                              type:
+                                map:
+                                  elementType:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                - name: extraContainers
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: args
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: command
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: env
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: value
+                                      type:
+                                        scalar: string
+                                    - name: valueFrom
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: configMapKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: fieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: apiVersion
+                                                  type:
+                                                    scalar: string
+                                                - name: fieldPath
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: fileKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                  default: false
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: volumeName
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: resourceFieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: containerName
+                                                  type:
+                                                    scalar: string
+                                                - name: divisor
+                                                  type:
+                                                    scalar: untyped
+                                                    list:
+                                                      elementType:
+                                                        namedType: __untyped_atomic_
+                                                      elementRelationship: atomic
+                                                    map:
+                                                      elementType:
+                                                        namedType: __untyped_deduced_
+                                                      elementRelationship: separable
+                                                - name: resource
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: secretKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                elementRelationship: associative
+                                keys:
+                                - name
+                          - name: envFrom
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: configMapRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: prefix
+                                      type:
+                                        scalar: string
+                                    - name: secretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                elementRelationship: atomic
+                          - name: image
+                            type:
+                              scalar: string
+                          - name: imagePullPolicy
+                            type:
+                              scalar: string
+                          - name: lifecycle
+                            type:
+                              map:
+                                fields:
+                                - name: postStart
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: preStop
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: stopSignal
+                                  type:
+                                    scalar: string
+                          - name: livenessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: ports
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: containerPort
+                                      type:
+                                        scalar: numeric
+                                    - name: hostIP
+                                      type:
+                                        scalar: string
+                                    - name: hostPort
+                                      type:
+                                        scalar: numeric
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: protocol
+                                      type:
+                                        scalar: string
+                                      default: TCP
+                                elementRelationship: associative
+                                keys:
+                                - containerPort
+                                - protocol
+                          - name: readinessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: resizePolicy
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: resourceName
+                                      type:
+                                        scalar: string
+                                    - name: restartPolicy
+                                      type:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: resources
+                            type:
+                              map:
+                                fields:
+                                - name: claims
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: request
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: limits
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                                - name: requests
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                          - name: restartPolicy
+                            type:
+                              scalar: string
+                          - name: restartPolicyRules
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: action
+                                      type:
+                                        scalar: string
+                                    - name: exitCodes
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: numeric
+                                                elementRelationship: associative
+                                elementRelationship: atomic
+                          - name: securityContext
+                            type:
+                              map:
+                                fields:
+                                - name: allowPrivilegeEscalation
+                                  type:
+                                    scalar: boolean
+                                - name: appArmorProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: capabilities
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: add
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: drop
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: privileged
+                                  type:
+                                    scalar: boolean
+                                - name: procMount
+                                  type:
+                                    scalar: string
+                                - name: readOnlyRootFilesystem
+                                  type:
+                                    scalar: boolean
+                                - name: runAsGroup
+                                  type:
+                                    scalar: numeric
+                                - name: runAsNonRoot
+                                  type:
+                                    scalar: boolean
+                                - name: runAsUser
+                                  type:
+                                    scalar: numeric
+                                - name: seLinuxOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: level
+                                        type:
+                                          scalar: string
+                                      - name: role
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                - name: seccompProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: windowsOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: gmsaCredentialSpec
+                                        type:
+                                          scalar: string
+                                      - name: gmsaCredentialSpecName
+                                        type:
+                                          scalar: string
+                                      - name: hostProcess
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUserName
+                                        type:
+                                          scalar: string
+                          - name: startupProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: stdin
+                            type:
+                              scalar: boolean
+                          - name: stdinOnce
+                            type:
+                              scalar: boolean
+                          - name: terminationMessagePath
+                            type:
+                              scalar: string
+                          - name: terminationMessagePolicy
+                            type:
+                              scalar: string
+                          - name: tty
+                            type:
+                              scalar: boolean
+                          - name: volumeDevices
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: devicePath
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - devicePath
+                          - name: volumeMounts
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: bindMountOptions
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: associative
+                                    - name: mountPath
+                                      type:
+                                        scalar: string
+                                    - name: mountPropagation
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: recursiveReadOnly
+                                      type:
+                                        scalar: string
+                                    - name: subPath
+                                      type:
+                                        scalar: string
+                                    - name: subPathExpr
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - mountPath
+                          - name: workingDir
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: extraVolumeMounts
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: bindMountOptions
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                          - name: mountPath
+                            type:
+                              scalar: string
+                          - name: mountPropagation
+                            type:
+                              scalar: string
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: readOnly
+                            type:
+                              scalar: boolean
+                          - name: recursiveReadOnly
+                            type:
+                              scalar: string
+                          - name: subPath
+                            type:
+                              scalar: string
+                          - name: subPathExpr
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: extraVolumes
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: awsElasticBlockStore
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: partition
+                                  type:
+                                    scalar: numeric
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: volumeID
+                                  type:
+                                    scalar: string
+                          - name: azureDisk
+                            type:
+                              map:
+                                fields:
+                                - name: cachingMode
+                                  type:
+                                    scalar: string
+                                - name: diskName
+                                  type:
+                                    scalar: string
+                                - name: diskURI
+                                  type:
+                                    scalar: string
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                  default: ext4
+                                - name: kind
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                  default: false
+                          - name: azureFile
+                            type:
+                              map:
+                                fields:
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretName
+                                  type:
+                                    scalar: string
+                                - name: shareName
+                                  type:
+                                    scalar: string
+                          - name: cephfs
+                            type:
+                              map:
+                                fields:
+                                - name: monitors
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretFile
+                                  type:
+                                    scalar: string
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: user
+                                  type:
+                                    scalar: string
+                          - name: cinder
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: volumeID
+                                  type:
+                                    scalar: string
+                          - name: configMap
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: items
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: mode
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                      elementRelationship: atomic
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                elementRelationship: atomic
+                          - name: csi
+                            type:
+                              map:
+                                fields:
+                                - name: driver
+                                  type:
+                                    scalar: string
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: nodePublishSecretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: volumeAttributes
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                          - name: downwardAPI
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: items
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: fieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: apiVersion
+                                                  type:
+                                                    scalar: string
+                                                - name: fieldPath
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: mode
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: resourceFieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: containerName
+                                                  type:
+                                                    scalar: string
+                                                - name: divisor
+                                                  type:
+                                                    scalar: untyped
+                                                    list:
+                                                      elementType:
+                                                        namedType: __untyped_atomic_
+                                                      elementRelationship: atomic
+                                                    map:
+                                                      elementType:
+                                                        namedType: __untyped_deduced_
+                                                      elementRelationship: separable
+                                                - name: resource
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                      elementRelationship: atomic
+                          - name: emptyDir
+                            type:
+                              map:
+                                fields:
+                                - name: medium
+                                  type:
+                                    scalar: string
+                                - name: mode
+                                  type:
+                                    scalar: numeric
+                                - name: sizeLimit
+                                  type:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                          - name: ephemeral
+                            type:
+                              map:
+                                fields:
+                                - name: volumeClaimTemplate
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: metadata
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: annotations
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            - name: finalizers
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: labels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                            - name: namespace
+                                              type:
+                                                scalar: string
+                                      - name: spec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: accessModes
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: dataSource
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: apiGroup
+                                                    type:
+                                                      scalar: string
+                                                  - name: kind
+                                                    type:
+                                                      scalar: string
+                                                  - name: name
+                                                    type:
+                                                      scalar: string
+                                                  elementRelationship: atomic
+                                            - name: dataSourceRef
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: apiGroup
+                                                    type:
+                                                      scalar: string
+                                                  - name: kind
+                                                    type:
+                                                      scalar: string
+                                                  - name: name
+                                                    type:
+                                                      scalar: string
+                                                  - name: namespace
+                                                    type:
+                                                      scalar: string
+                                            - name: resources
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: limits
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                                  - name: requests
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                            - name: selector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: storageClassName
+                                              type:
+                                                scalar: string
+                                            - name: volumeAttributesClassName
+                                              type:
+                                                scalar: string
+                                            - name: volumeMode
+                                              type:
+                                                scalar: string
+                                            - name: volumeName
+                                              type:
+                                                scalar: string
+                          - name: fc
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: lun
+                                  type:
+                                    scalar: numeric
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: targetWWNs
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: wwids
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                          - name: flexVolume
+                            type:
+                              map:
+                                fields:
+                                - name: driver
+                                  type:
+                                    scalar: string
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: options
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                          - name: flocker
+                            type:
+                              map:
+                                fields:
+                                - name: datasetName
+                                  type:
+                                    scalar: string
+                                - name: datasetUUID
+                                  type:
+                                    scalar: string
+                          - name: gcePersistentDisk
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: partition
+                                  type:
+                                    scalar: numeric
+                                - name: pdName
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                          - name: gitRepo
+                            type:
+                              map:
+                                fields:
+                                - name: directory
+                                  type:
+                                    scalar: string
+                                - name: repository
+                                  type:
+                                    scalar: string
+                                - name: revision
+                                  type:
+                                    scalar: string
+                          - name: glusterfs
+                            type:
+                              map:
+                                fields:
+                                - name: endpoints
+                                  type:
+                                    scalar: string
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                          - name: hostPath
+                            type:
+                              map:
+                                fields:
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: type
+                                  type:
+                                    scalar: string
+                          - name: image
+                            type:
+                              map:
+                                fields:
+                                - name: pullPolicy
+                                  type:
+                                    scalar: string
+                                - name: reference
+                                  type:
+                                    scalar: string
+                          - name: iscsi
+                            type:
+                              map:
+                                fields:
+                                - name: chapAuthDiscovery
+                                  type:
+                                    scalar: boolean
+                                - name: chapAuthSession
+                                  type:
+                                    scalar: boolean
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: initiatorName
+                                  type:
+                                    scalar: string
+                                - name: iqn
+                                  type:
+                                    scalar: string
+                                - name: iscsiInterface
+                                  type:
+                                    scalar: string
+                                  default: default
+                                - name: lun
+                                  type:
+                                    scalar: numeric
+                                - name: portals
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: targetPortal
+                                  type:
+                                    scalar: string
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: nfs
+                            type:
+                              map:
+                                fields:
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: server
+                                  type:
+                                    scalar: string
+                          - name: persistentVolumeClaim
+                            type:
+                              map:
+                                fields:
+                                - name: claimName
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                          - name: photonPersistentDisk
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: pdID
+                                  type:
+                                    scalar: string
+                          - name: portworxVolume
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: volumeID
+                                  type:
+                                    scalar: string
+                          - name: projected
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: sources
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: clusterTrustBundle
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: labelSelector
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: matchExpressions
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              map:
+                                                                fields:
+                                                                - name: key
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: operator
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: values
+                                                                  type:
+                                                                    list:
+                                                                      elementType:
+                                                                        scalar: string
+                                                                      elementRelationship: atomic
+                                                            elementRelationship: atomic
+                                                      - name: matchLabels
+                                                        type:
+                                                          map:
+                                                            elementType:
+                                                              scalar: string
+                                                      elementRelationship: atomic
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: signerName
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                          - name: configMap
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: items
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: key
+                                                            type:
+                                                              scalar: string
+                                                          - name: mode
+                                                            type:
+                                                              scalar: numeric
+                                                          - name: path
+                                                            type:
+                                                              scalar: string
+                                                          - name: user
+                                                            type:
+                                                              scalar: numeric
+                                                      elementRelationship: atomic
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: downwardAPI
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: items
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: fieldRef
+                                                            type:
+                                                              map:
+                                                                fields:
+                                                                - name: apiVersion
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: fieldPath
+                                                                  type:
+                                                                    scalar: string
+                                                                elementRelationship: atomic
+                                                          - name: mode
+                                                            type:
+                                                              scalar: numeric
+                                                          - name: path
+                                                            type:
+                                                              scalar: string
+                                                          - name: resourceFieldRef
+                                                            type:
+                                                              map:
+                                                                fields:
+                                                                - name: containerName
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: divisor
+                                                                  type:
+                                                                    scalar: untyped
+                                                                    list:
+                                                                      elementType:
+                                                                        namedType: __untyped_atomic_
+                                                                      elementRelationship: atomic
+                                                                    map:
+                                                                      elementType:
+                                                                        namedType: __untyped_deduced_
+                                                                      elementRelationship: separable
+                                                                - name: resource
+                                                                  type:
+                                                                    scalar: string
+                                                                elementRelationship: atomic
+                                                          - name: user
+                                                            type:
+                                                              scalar: numeric
+                                                      elementRelationship: atomic
+                                          - name: podCertificate
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: certificateChainPath
+                                                  type:
+                                                    scalar: string
+                                                - name: credentialBundlePath
+                                                  type:
+                                                    scalar: string
+                                                - name: keyPath
+                                                  type:
+                                                    scalar: string
+                                                - name: keyType
+                                                  type:
+                                                    scalar: string
+                                                - name: maxExpirationSeconds
+                                                  type:
+                                                    scalar: numeric
+                                                - name: signerName
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                                - name: userAnnotations
+                                                  type:
+                                                    map:
+                                                      elementType:
+                                                        scalar: string
+                                          - name: secret
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: items
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: key
+                                                            type:
+                                                              scalar: string
+                                                          - name: mode
+                                                            type:
+                                                              scalar: numeric
+                                                          - name: path
+                                                            type:
+                                                              scalar: string
+                                                          - name: user
+                                                            type:
+                                                              scalar: numeric
+                                                      elementRelationship: atomic
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: serviceAccountToken
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: audience
+                                                  type:
+                                                    scalar: string
+                                                - name: expirationSeconds
+                                                  type:
+                                                    scalar: numeric
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                      elementRelationship: atomic
+                          - name: quobyte
+                            type:
+                              map:
+                                fields:
+                                - name: group
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: registry
+                                  type:
+                                    scalar: string
+                                - name: tenant
+                                  type:
+                                    scalar: string
+                                - name: user
+                                  type:
+                                    scalar: string
+                                - name: volume
+                                  type:
+                                    scalar: string
+                          - name: rbd
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: image
+                                  type:
+                                    scalar: string
+                                - name: keyring
+                                  type:
+                                    scalar: string
+                                  default: /etc/ceph/keyring
+                                - name: monitors
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: pool
+                                  type:
+                                    scalar: string
+                                  default: rbd
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: user
+                                  type:
+                                    scalar: string
+                                  default: admin
+                          - name: scaleIO
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                  default: xfs
+                                - name: gateway
+                                  type:
+                                    scalar: string
+                                - name: protectionDomain
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: sslEnabled
+                                  type:
+                                    scalar: boolean
+                                - name: storageMode
+                                  type:
+                                    scalar: string
+                                  default: ThinProvisioned
+                                - name: storagePool
+                                  type:
+                                    scalar: string
+                                - name: system
+                                  type:
+                                    scalar: string
+                                - name: volumeName
+                                  type:
+                                    scalar: string
+                          - name: secret
+                            type:
+                              map:
+                                fields:
+                                - name: defaultMode
+                                  type:
+                                    scalar: numeric
+                                - name: defaultUser
+                                  type:
+                                    scalar: numeric
+                                - name: items
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: mode
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                      elementRelationship: atomic
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                - name: secretName
+                                  type:
+                                    scalar: string
+                          - name: storageos
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: readOnly
+                                  type:
+                                    scalar: boolean
+                                - name: secretRef
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      elementRelationship: atomic
+                                - name: volumeName
+                                  type:
+                                    scalar: string
+                                - name: volumeNamespace
+                                  type:
+                                    scalar: string
+                          - name: vsphereVolume
+                            type:
+                              map:
+                                fields:
+                                - name: fsType
+                                  type:
+                                    scalar: string
+                                - name: storagePolicyID
+                                  type:
+                                    scalar: string
+                                - name: storagePolicyName
+                                  type:
+                                    scalar: string
+                                - name: volumePath
+                                  type:
+                                    scalar: string
+                      elementRelationship: atomic
+                - name: hostNetwork
+                  type:
+                    scalar: boolean
+                - name: image
+                  type:
+                    scalar: string
+                - name: imagePullPolicy
+                  type:
+                    scalar: string
+                - name: imagePullSecrets
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                            default: ""
+                          elementRelationship: atomic
+                      elementRelationship: atomic
+                - name: initContainers
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: args
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: command
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: env
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: value
+                                      type:
+                                        scalar: string
+                                    - name: valueFrom
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: configMapKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: fieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: apiVersion
+                                                  type:
+                                                    scalar: string
+                                                - name: fieldPath
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: fileKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                  default: false
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: volumeName
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: resourceFieldRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: containerName
+                                                  type:
+                                                    scalar: string
+                                                - name: divisor
+                                                  type:
+                                                    scalar: untyped
+                                                    list:
+                                                      elementType:
+                                                        namedType: __untyped_atomic_
+                                                      elementRelationship: atomic
+                                                    map:
+                                                      elementType:
+                                                        namedType: __untyped_deduced_
+                                                      elementRelationship: separable
+                                                - name: resource
+                                                  type:
+                                                    scalar: string
+                                                elementRelationship: atomic
+                                          - name: secretKeyRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                elementRelationship: associative
+                                keys:
+                                - name
+                          - name: envFrom
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: configMapRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: prefix
+                                      type:
+                                        scalar: string
+                                    - name: secretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                elementRelationship: atomic
+                          - name: image
+                            type:
+                              scalar: string
+                          - name: imagePullPolicy
+                            type:
+                              scalar: string
+                          - name: lifecycle
+                            type:
+                              map:
+                                fields:
+                                - name: postStart
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: preStop
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: sleep
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: seconds
+                                              type:
+                                                scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                - name: stopSignal
+                                  type:
+                                    scalar: string
+                          - name: livenessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: ports
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: containerPort
+                                      type:
+                                        scalar: numeric
+                                    - name: hostIP
+                                      type:
+                                        scalar: string
+                                    - name: hostPort
+                                      type:
+                                        scalar: numeric
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: protocol
+                                      type:
+                                        scalar: string
+                                      default: TCP
+                                elementRelationship: associative
+                                keys:
+                                - containerPort
+                                - protocol
+                          - name: readinessProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: resizePolicy
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: resourceName
+                                      type:
+                                        scalar: string
+                                    - name: restartPolicy
+                                      type:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: resources
+                            type:
+                              map:
+                                fields:
+                                - name: claims
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: request
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: limits
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                                - name: requests
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                          - name: restartPolicy
+                            type:
+                              scalar: string
+                          - name: restartPolicyRules
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: action
+                                      type:
+                                        scalar: string
+                                    - name: exitCodes
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: numeric
+                                                elementRelationship: associative
+                                elementRelationship: atomic
+                          - name: securityContext
+                            type:
+                              map:
+                                fields:
+                                - name: allowPrivilegeEscalation
+                                  type:
+                                    scalar: boolean
+                                - name: appArmorProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: capabilities
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: add
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: drop
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: privileged
+                                  type:
+                                    scalar: boolean
+                                - name: procMount
+                                  type:
+                                    scalar: string
+                                - name: readOnlyRootFilesystem
+                                  type:
+                                    scalar: boolean
+                                - name: runAsGroup
+                                  type:
+                                    scalar: numeric
+                                - name: runAsNonRoot
+                                  type:
+                                    scalar: boolean
+                                - name: runAsUser
+                                  type:
+                                    scalar: numeric
+                                - name: seLinuxOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: level
+                                        type:
+                                          scalar: string
+                                      - name: role
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                - name: seccompProfile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: localhostProfile
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: windowsOptions
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: gmsaCredentialSpec
+                                        type:
+                                          scalar: string
+                                      - name: gmsaCredentialSpecName
+                                        type:
+                                          scalar: string
+                                      - name: hostProcess
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUserName
+                                        type:
+                                          scalar: string
+                          - name: startupProbe
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: stdin
+                            type:
+                              scalar: boolean
+                          - name: stdinOnce
+                            type:
+                              scalar: boolean
+                          - name: terminationMessagePath
+                            type:
+                              scalar: string
+                          - name: terminationMessagePolicy
+                            type:
+                              scalar: string
+                          - name: tty
+                            type:
+                              scalar: boolean
+                          - name: volumeDevices
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: devicePath
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - devicePath
+                          - name: volumeMounts
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: bindMountOptions
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: associative
+                                    - name: mountPath
+                                      type:
+                                        scalar: string
+                                    - name: mountPropagation
+                                      type:
+                                        scalar: string
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: recursiveReadOnly
+                                      type:
+                                        scalar: string
+                                    - name: subPath
+                                      type:
+                                        scalar: string
+                                    - name: subPathExpr
+                                      type:
+                                        scalar: string
+                                elementRelationship: associative
+                                keys:
+                                - mountPath
+                          - name: workingDir
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: nodeSelector
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: podAnnotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: priorityClassName
+                  type:
+                    scalar: string
+                - name: replicas
+                  type:
+                    scalar: numeric
+                - name: resources
+                  type:
+                    map:
+                      fields:
+                      - name: claims
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: request
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: limits
+                        type:
+                          map:
+                            elementType:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                      - name: requests
+                        type:
+                          map:
+                            elementType:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                - name: securityContext
+                  type:
+                    map:
+                      fields:
+                      - name: appArmorProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: fsGroup
+                        type:
+                          scalar: numeric
+                      - name: fsGroupChangePolicy
+                        type:
+                          scalar: string
+                      - name: runAsGroup
+                        type:
+                          scalar: numeric
+                      - name: runAsNonRoot
+                        type:
+                          scalar: boolean
+                      - name: runAsUser
+                        type:
+                          scalar: numeric
+                      - name: seLinuxChangePolicy
+                        type:
+                          scalar: string
+                      - name: seLinuxOptions
+                        type:
+                          map:
+                            fields:
+                            - name: level
+                              type:
+                                scalar: string
+                            - name: role
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                            - name: user
+                              type:
+                                scalar: string
+                      - name: seccompProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
+                      - name: supplementalGroups
+                        type:
+                          list:
+                            elementType:
+                              scalar: numeric
+                            elementRelationship: atomic
+                      - name: supplementalGroupsPolicy
+                        type:
+                          scalar: string
+                      - name: sysctls
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: value
+                                  type:
+                                    scalar: string
+                            elementRelationship: atomic
+                      - name: windowsOptions
+                        type:
+                          map:
+                            fields:
+                            - name: gmsaCredentialSpec
+                              type:
+                                scalar: string
+                            - name: gmsaCredentialSpecName
+                              type:
+                                scalar: string
+                            - name: hostProcess
+                              type:
+                                scalar: boolean
+                            - name: runAsUserName
+                              type:
+                                scalar: string
+                - name: serviceAccountName
+                  type:
+                    scalar: string
+                - name: serviceAnnotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: startupConfigMap
+                  type:
+                    scalar: string
+                - name: tolerations
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: effect
+                            type:
+                              scalar: string
+                          - name: key
+                            type:
+                              scalar: string
+                          - name: operator
+                            type:
+                              scalar: string
+                          - name: tolerationSeconds
+                            type:
+                              scalar: numeric
+                          - name: value
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+                - name: topologySpreadConstraints
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: labelSelector
+                            type:
+                              map:
+                                fields:
+                                - name: matchExpressions
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: matchLabels
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: matchLabelKeys
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: atomic
+                          - name: maxSkew
+                            type:
+                              scalar: numeric
+                          - name: minDomains
+                            type:
+                              scalar: numeric
+                          - name: nodeAffinityPolicy
+                            type:
+                              scalar: string
+                          - name: nodeTaintsPolicy
+                            type:
+                              scalar: string
+                          - name: topologyKey
+                            type:
+                              scalar: string
+                          - name: whenUnsatisfiable
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
+    - name: status
+      type:
+        map:
+          fields:
+          - name: conditions
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastTransitionTime
+                      type:
+                        scalar: string
+                    - name: message
+                      type:
+                        scalar: string
+                    - name: observedGeneration
+                      type:
+                        scalar: numeric
+                    - name: reason
+                      type:
+                        scalar: string
+                    - name: status
+                      type:
+                        scalar: string
+                    - name: type
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - type
+          - name: master
+            type:
+              scalar: string
+          - name: observedGeneration
+            type:
+              scalar: numeric
+            default: 0
+          - name: readyRedis
+            type:
+              scalar: numeric
+          - name: readySentinels
+            type:
+              scalar: numeric
+      default:
+        observedGeneration: 0
+- name: com.github.settle-k8s.settle.api.demo.v1alpha1.PodSet
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: kind
+      type:
+        scalar: string
+    - name: metadata
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+    - name: spec
+      type:
+        map:
+          fields:
+          - name: replicas
+            type:
+              scalar: numeric
+            default: 1
+          - name: template
+            type:
+              map:
+                fields:
+                - name: metadata
+                  type:
+                    map:
+                      fields:
+                      - name: annotations
+                        type:
+                          map:
+                            elementType:
+                              scalar: string
+                      - name: finalizers
+                        type:
+                          list:
+                            elementType:
+                              scalar: string
+                            elementRelationship: atomic
+                      - name: labels
+                        type:
+                          map:
+                            elementType:
+                              scalar: string
+                      - name: name
+                        type:
+                          scalar: string
+                      - name: namespace
+                        type:
+                          scalar: string
+                - name: spec
+                  type:
+                    map:
+                      fields:
+                      - name: activeDeadlineSeconds
+                        type:
+                          scalar: numeric
+                      - name: affinity
+                        type:
+                          map:
+                            fields:
+                            - name: nodeAffinity
+                              type:
+                                map:
+                                  fields:
+                                  - name: preferredDuringSchedulingIgnoredDuringExecution
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: preference
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchFields
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: weight
+                                              type:
+                                                scalar: numeric
+                                        elementRelationship: atomic
+                                  - name: requiredDuringSchedulingIgnoredDuringExecution
+                                    type:
+                                      map:
+                                        fields:
+                                        - name: nodeSelectorTerms
+                                          type:
+                                            list:
+                                              elementType:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchFields
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                              elementRelationship: atomic
+                                        elementRelationship: atomic
+                            - name: podAffinity
+                              type:
+                                map:
+                                  fields:
+                                  - name: preferredDuringSchedulingIgnoredDuringExecution
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: podAffinityTerm
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: labelSelector
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: matchExpressions
+                                                          type:
+                                                            list:
+                                                              elementType:
+                                                                map:
+                                                                  fields:
+                                                                  - name: key
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: operator
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: values
+                                                                    type:
+                                                                      list:
+                                                                        elementType:
+                                                                          scalar: string
+                                                                        elementRelationship: atomic
+                                                              elementRelationship: atomic
+                                                        - name: matchLabels
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: matchLabelKeys
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: mismatchLabelKeys
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: namespaceSelector
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: matchExpressions
+                                                          type:
+                                                            list:
+                                                              elementType:
+                                                                map:
+                                                                  fields:
+                                                                  - name: key
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: operator
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: values
+                                                                    type:
+                                                                      list:
+                                                                        elementType:
+                                                                          scalar: string
+                                                                        elementRelationship: atomic
+                                                              elementRelationship: atomic
+                                                        - name: matchLabels
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: namespaces
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: topologyKey
+                                                    type:
+                                                      scalar: string
+                                            - name: weight
+                                              type:
+                                                scalar: numeric
+                                        elementRelationship: atomic
+                                  - name: requiredDuringSchedulingIgnoredDuringExecution
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                        elementRelationship: atomic
+                            - name: podAntiAffinity
+                              type:
+                                map:
+                                  fields:
+                                  - name: preferredDuringSchedulingIgnoredDuringExecution
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: podAffinityTerm
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: labelSelector
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: matchExpressions
+                                                          type:
+                                                            list:
+                                                              elementType:
+                                                                map:
+                                                                  fields:
+                                                                  - name: key
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: operator
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: values
+                                                                    type:
+                                                                      list:
+                                                                        elementType:
+                                                                          scalar: string
+                                                                        elementRelationship: atomic
+                                                              elementRelationship: atomic
+                                                        - name: matchLabels
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: matchLabelKeys
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: mismatchLabelKeys
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: namespaceSelector
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: matchExpressions
+                                                          type:
+                                                            list:
+                                                              elementType:
+                                                                map:
+                                                                  fields:
+                                                                  - name: key
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: operator
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: values
+                                                                    type:
+                                                                      list:
+                                                                        elementType:
+                                                                          scalar: string
+                                                                        elementRelationship: atomic
+                                                              elementRelationship: atomic
+                                                        - name: matchLabels
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: namespaces
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: topologyKey
+                                                    type:
+                                                      scalar: string
+                                            - name: weight
+                                              type:
+                                                scalar: numeric
+                                        elementRelationship: atomic
+                                  - name: requiredDuringSchedulingIgnoredDuringExecution
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                        elementRelationship: atomic
+                      - name: automountServiceAccountToken
+                        type:
+                          scalar: boolean
+                      - name: containers
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: args
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: command
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: env
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: value
+                                            type:
+                                              scalar: string
+                                          - name: valueFrom
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: configMapKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                                - name: fieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: apiVersion
+                                                        type:
+                                                          scalar: string
+                                                      - name: fieldPath
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: fileKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                        default: false
+                                                      - name: path
+                                                        type:
+                                                          scalar: string
+                                                      - name: volumeName
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: resourceFieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: containerName
+                                                        type:
+                                                          scalar: string
+                                                      - name: divisor
+                                                        type:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                                      - name: resource
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: secretKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: envFrom
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: configMapRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: prefix
+                                            type:
+                                              scalar: string
+                                          - name: secretRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: image
+                                  type:
+                                    scalar: string
+                                - name: imagePullPolicy
+                                  type:
+                                    scalar: string
+                                - name: lifecycle
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: postStart
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: exec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: command
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                            - name: httpGet
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: httpHeaders
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: name
+                                                              type:
+                                                                scalar: string
+                                                            - name: value
+                                                              type:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: path
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                                  - name: protocol
+                                                    type:
+                                                      scalar: string
+                                                  - name: scheme
+                                                    type:
+                                                      scalar: string
+                                            - name: sleep
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: seconds
+                                                    type:
+                                                      scalar: numeric
+                                            - name: tcpSocket
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                      - name: preStop
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: exec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: command
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                            - name: httpGet
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: httpHeaders
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: name
+                                                              type:
+                                                                scalar: string
+                                                            - name: value
+                                                              type:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: path
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                                  - name: protocol
+                                                    type:
+                                                      scalar: string
+                                                  - name: scheme
+                                                    type:
+                                                      scalar: string
+                                            - name: sleep
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: seconds
+                                                    type:
+                                                      scalar: numeric
+                                            - name: tcpSocket
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                      - name: stopSignal
+                                        type:
+                                          scalar: string
+                                - name: livenessProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: ports
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: containerPort
+                                            type:
+                                              scalar: numeric
+                                          - name: hostIP
+                                            type:
+                                              scalar: string
+                                          - name: hostPort
+                                            type:
+                                              scalar: numeric
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: protocol
+                                            type:
+                                              scalar: string
+                                            default: TCP
+                                      elementRelationship: associative
+                                      keys:
+                                      - containerPort
+                                      - protocol
+                                - name: readinessProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: resizePolicy
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: resourceName
+                                            type:
+                                              scalar: string
+                                          - name: restartPolicy
+                                            type:
+                                              scalar: string
+                                      elementRelationship: atomic
+                                - name: resources
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: claims
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: request
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: associative
+                                            keys:
+                                            - name
+                                      - name: limits
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                      - name: requests
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                - name: restartPolicy
+                                  type:
+                                    scalar: string
+                                - name: restartPolicyRules
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: action
+                                            type:
+                                              scalar: string
+                                          - name: exitCodes
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: numeric
+                                                      elementRelationship: associative
+                                      elementRelationship: atomic
+                                - name: securityContext
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: allowPrivilegeEscalation
+                                        type:
+                                          scalar: boolean
+                                      - name: appArmorProfile
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: localhostProfile
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                      - name: capabilities
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: add
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: drop
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: privileged
+                                        type:
+                                          scalar: boolean
+                                      - name: procMount
+                                        type:
+                                          scalar: string
+                                      - name: readOnlyRootFilesystem
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsGroup
+                                        type:
+                                          scalar: numeric
+                                      - name: runAsNonRoot
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUser
+                                        type:
+                                          scalar: numeric
+                                      - name: seLinuxOptions
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: level
+                                              type:
+                                                scalar: string
+                                            - name: role
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                            - name: user
+                                              type:
+                                                scalar: string
+                                      - name: seccompProfile
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: localhostProfile
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                      - name: windowsOptions
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: gmsaCredentialSpec
+                                              type:
+                                                scalar: string
+                                            - name: gmsaCredentialSpecName
+                                              type:
+                                                scalar: string
+                                            - name: hostProcess
+                                              type:
+                                                scalar: boolean
+                                            - name: runAsUserName
+                                              type:
+                                                scalar: string
+                                - name: startupProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: stdin
+                                  type:
+                                    scalar: boolean
+                                - name: stdinOnce
+                                  type:
+                                    scalar: boolean
+                                - name: terminationMessagePath
+                                  type:
+                                    scalar: string
+                                - name: terminationMessagePolicy
+                                  type:
+                                    scalar: string
+                                - name: tty
+                                  type:
+                                    scalar: boolean
+                                - name: volumeDevices
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: devicePath
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - devicePath
+                                - name: volumeMounts
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: bindMountOptions
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: associative
+                                          - name: mountPath
+                                            type:
+                                              scalar: string
+                                          - name: mountPropagation
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: readOnly
+                                            type:
+                                              scalar: boolean
+                                          - name: recursiveReadOnly
+                                            type:
+                                              scalar: string
+                                          - name: subPath
+                                            type:
+                                              scalar: string
+                                          - name: subPathExpr
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - mountPath
+                                - name: workingDir
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: dnsConfig
+                        type:
+                          map:
+                            fields:
+                            - name: nameservers
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                            - name: options
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: searches
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: dnsPolicy
+                        type:
+                          scalar: string
+                      - name: enableServiceLinks
+                        type:
+                          scalar: boolean
+                      - name: ephemeralContainers
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: args
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: command
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: env
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: value
+                                            type:
+                                              scalar: string
+                                          - name: valueFrom
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: configMapKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                                - name: fieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: apiVersion
+                                                        type:
+                                                          scalar: string
+                                                      - name: fieldPath
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: fileKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                        default: false
+                                                      - name: path
+                                                        type:
+                                                          scalar: string
+                                                      - name: volumeName
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: resourceFieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: containerName
+                                                        type:
+                                                          scalar: string
+                                                      - name: divisor
+                                                        type:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                                      - name: resource
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: secretKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: envFrom
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: configMapRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: prefix
+                                            type:
+                                              scalar: string
+                                          - name: secretRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: image
+                                  type:
+                                    scalar: string
+                                - name: imagePullPolicy
+                                  type:
+                                    scalar: string
+                                - name: lifecycle
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: postStart
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: exec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: command
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                            - name: httpGet
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: httpHeaders
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: name
+                                                              type:
+                                                                scalar: string
+                                                            - name: value
+                                                              type:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: path
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                                  - name: protocol
+                                                    type:
+                                                      scalar: string
+                                                  - name: scheme
+                                                    type:
+                                                      scalar: string
+                                            - name: sleep
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: seconds
+                                                    type:
+                                                      scalar: numeric
+                                            - name: tcpSocket
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                      - name: preStop
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: exec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: command
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                            - name: httpGet
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: httpHeaders
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: name
+                                                              type:
+                                                                scalar: string
+                                                            - name: value
+                                                              type:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: path
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                                  - name: protocol
+                                                    type:
+                                                      scalar: string
+                                                  - name: scheme
+                                                    type:
+                                                      scalar: string
+                                            - name: sleep
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: seconds
+                                                    type:
+                                                      scalar: numeric
+                                            - name: tcpSocket
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                      - name: stopSignal
+                                        type:
+                                          scalar: string
+                                - name: livenessProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: ports
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: containerPort
+                                            type:
+                                              scalar: numeric
+                                          - name: hostIP
+                                            type:
+                                              scalar: string
+                                          - name: hostPort
+                                            type:
+                                              scalar: numeric
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: protocol
+                                            type:
+                                              scalar: string
+                                            default: TCP
+                                      elementRelationship: associative
+                                      keys:
+                                      - containerPort
+                                      - protocol
+                                - name: readinessProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: resizePolicy
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: resourceName
+                                            type:
+                                              scalar: string
+                                          - name: restartPolicy
+                                            type:
+                                              scalar: string
+                                      elementRelationship: atomic
+                                - name: resources
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: claims
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: request
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: associative
+                                            keys:
+                                            - name
+                                      - name: limits
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                      - name: requests
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                - name: restartPolicy
+                                  type:
+                                    scalar: string
+                                - name: restartPolicyRules
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: action
+                                            type:
+                                              scalar: string
+                                          - name: exitCodes
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: numeric
+                                                      elementRelationship: associative
+                                      elementRelationship: atomic
+                                - name: securityContext
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: allowPrivilegeEscalation
+                                        type:
+                                          scalar: boolean
+                                      - name: appArmorProfile
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: localhostProfile
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                      - name: capabilities
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: add
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: drop
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: privileged
+                                        type:
+                                          scalar: boolean
+                                      - name: procMount
+                                        type:
+                                          scalar: string
+                                      - name: readOnlyRootFilesystem
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsGroup
+                                        type:
+                                          scalar: numeric
+                                      - name: runAsNonRoot
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUser
+                                        type:
+                                          scalar: numeric
+                                      - name: seLinuxOptions
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: level
+                                              type:
+                                                scalar: string
+                                            - name: role
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                            - name: user
+                                              type:
+                                                scalar: string
+                                      - name: seccompProfile
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: localhostProfile
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                      - name: windowsOptions
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: gmsaCredentialSpec
+                                              type:
+                                                scalar: string
+                                            - name: gmsaCredentialSpecName
+                                              type:
+                                                scalar: string
+                                            - name: hostProcess
+                                              type:
+                                                scalar: boolean
+                                            - name: runAsUserName
+                                              type:
+                                                scalar: string
+                                - name: startupProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: stdin
+                                  type:
+                                    scalar: boolean
+                                - name: stdinOnce
+                                  type:
+                                    scalar: boolean
+                                - name: targetContainerName
+                                  type:
+                                    scalar: string
+                                - name: terminationMessagePath
+                                  type:
+                                    scalar: string
+                                - name: terminationMessagePolicy
+                                  type:
+                                    scalar: string
+                                - name: tty
+                                  type:
+                                    scalar: boolean
+                                - name: volumeDevices
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: devicePath
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - devicePath
+                                - name: volumeMounts
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: bindMountOptions
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: associative
+                                          - name: mountPath
+                                            type:
+                                              scalar: string
+                                          - name: mountPropagation
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: readOnly
+                                            type:
+                                              scalar: boolean
+                                          - name: recursiveReadOnly
+                                            type:
+                                              scalar: string
+                                          - name: subPath
+                                            type:
+                                              scalar: string
+                                          - name: subPathExpr
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - mountPath
+                                - name: workingDir
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: evictionResponders
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: priority
+                                  type:
+                                    scalar: numeric
+                                elementRelationship: atomic
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: hostAliases
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: hostnames
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: ip
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - ip
+                      - name: hostIPC
+                        type:
+                          scalar: boolean
+                      - name: hostNetwork
+                        type:
+                          scalar: boolean
+                      - name: hostPID
+                        type:
+                          scalar: boolean
+                      - name: hostUsers
+                        type:
+                          scalar: boolean
+                      - name: hostname
+                        type:
+                          scalar: string
+                      - name: hostnameOverride
+                        type:
+                          scalar: string
+                      - name: imagePullSecrets
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                elementRelationship: atomic
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: initContainers
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: args
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: command
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: env
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: value
+                                            type:
+                                              scalar: string
+                                          - name: valueFrom
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: configMapKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                                - name: fieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: apiVersion
+                                                        type:
+                                                          scalar: string
+                                                      - name: fieldPath
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: fileKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                        default: false
+                                                      - name: path
+                                                        type:
+                                                          scalar: string
+                                                      - name: volumeName
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: resourceFieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: containerName
+                                                        type:
+                                                          scalar: string
+                                                      - name: divisor
+                                                        type:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                                      - name: resource
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: secretKeyRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                      elementRelationship: associative
+                                      keys:
+                                      - name
+                                - name: envFrom
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: configMapRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                          - name: prefix
+                                            type:
+                                              scalar: string
+                                          - name: secretRef
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                  default: ""
+                                                - name: optional
+                                                  type:
+                                                    scalar: boolean
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: image
+                                  type:
+                                    scalar: string
+                                - name: imagePullPolicy
+                                  type:
+                                    scalar: string
+                                - name: lifecycle
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: postStart
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: exec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: command
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                            - name: httpGet
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: httpHeaders
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: name
+                                                              type:
+                                                                scalar: string
+                                                            - name: value
+                                                              type:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: path
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                                  - name: protocol
+                                                    type:
+                                                      scalar: string
+                                                  - name: scheme
+                                                    type:
+                                                      scalar: string
+                                            - name: sleep
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: seconds
+                                                    type:
+                                                      scalar: numeric
+                                            - name: tcpSocket
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                      - name: preStop
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: exec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: command
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                            - name: httpGet
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: httpHeaders
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: name
+                                                              type:
+                                                                scalar: string
+                                                            - name: value
+                                                              type:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: path
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                                  - name: protocol
+                                                    type:
+                                                      scalar: string
+                                                  - name: scheme
+                                                    type:
+                                                      scalar: string
+                                            - name: sleep
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: seconds
+                                                    type:
+                                                      scalar: numeric
+                                            - name: tcpSocket
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: host
+                                                    type:
+                                                      scalar: string
+                                                  - name: port
+                                                    type:
+                                                      scalar: untyped
+                                                      list:
+                                                        elementType:
+                                                          namedType: __untyped_atomic_
+                                                        elementRelationship: atomic
+                                                      map:
+                                                        elementType:
+                                                          namedType: __untyped_deduced_
+                                                        elementRelationship: separable
+                                      - name: stopSignal
+                                        type:
+                                          scalar: string
+                                - name: livenessProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: ports
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: containerPort
+                                            type:
+                                              scalar: numeric
+                                          - name: hostIP
+                                            type:
+                                              scalar: string
+                                          - name: hostPort
+                                            type:
+                                              scalar: numeric
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: protocol
+                                            type:
+                                              scalar: string
+                                            default: TCP
+                                      elementRelationship: associative
+                                      keys:
+                                      - containerPort
+                                      - protocol
+                                - name: readinessProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: resizePolicy
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: resourceName
+                                            type:
+                                              scalar: string
+                                          - name: restartPolicy
+                                            type:
+                                              scalar: string
+                                      elementRelationship: atomic
+                                - name: resources
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: claims
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: request
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: associative
+                                            keys:
+                                            - name
+                                      - name: limits
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                      - name: requests
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                - name: restartPolicy
+                                  type:
+                                    scalar: string
+                                - name: restartPolicyRules
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: action
+                                            type:
+                                              scalar: string
+                                          - name: exitCodes
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: numeric
+                                                      elementRelationship: associative
+                                      elementRelationship: atomic
+                                - name: securityContext
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: allowPrivilegeEscalation
+                                        type:
+                                          scalar: boolean
+                                      - name: appArmorProfile
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: localhostProfile
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                      - name: capabilities
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: add
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: drop
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: privileged
+                                        type:
+                                          scalar: boolean
+                                      - name: procMount
+                                        type:
+                                          scalar: string
+                                      - name: readOnlyRootFilesystem
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsGroup
+                                        type:
+                                          scalar: numeric
+                                      - name: runAsNonRoot
+                                        type:
+                                          scalar: boolean
+                                      - name: runAsUser
+                                        type:
+                                          scalar: numeric
+                                      - name: seLinuxOptions
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: level
+                                              type:
+                                                scalar: string
+                                            - name: role
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                            - name: user
+                                              type:
+                                                scalar: string
+                                      - name: seccompProfile
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: localhostProfile
+                                              type:
+                                                scalar: string
+                                            - name: type
+                                              type:
+                                                scalar: string
+                                      - name: windowsOptions
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: gmsaCredentialSpec
+                                              type:
+                                                scalar: string
+                                            - name: gmsaCredentialSpecName
+                                              type:
+                                                scalar: string
+                                            - name: hostProcess
+                                              type:
+                                                scalar: boolean
+                                            - name: runAsUserName
+                                              type:
+                                                scalar: string
+                                - name: startupProbe
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: exec
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: command
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                      - name: failureThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: grpc
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: mode
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: numeric
+                                            - name: service
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                      - name: httpGet
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: httpHeaders
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: value
+                                                        type:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: path
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                            - name: protocol
+                                              type:
+                                                scalar: string
+                                            - name: scheme
+                                              type:
+                                                scalar: string
+                                      - name: initialDelaySeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: successThreshold
+                                        type:
+                                          scalar: numeric
+                                      - name: tcpSocket
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: host
+                                              type:
+                                                scalar: string
+                                            - name: port
+                                              type:
+                                                scalar: untyped
+                                                list:
+                                                  elementType:
+                                                    namedType: __untyped_atomic_
+                                                  elementRelationship: atomic
+                                                map:
+                                                  elementType:
+                                                    namedType: __untyped_deduced_
+                                                  elementRelationship: separable
+                                      - name: terminationGracePeriodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: timeoutSeconds
+                                        type:
+                                          scalar: numeric
+                                - name: stdin
+                                  type:
+                                    scalar: boolean
+                                - name: stdinOnce
+                                  type:
+                                    scalar: boolean
+                                - name: terminationMessagePath
+                                  type:
+                                    scalar: string
+                                - name: terminationMessagePolicy
+                                  type:
+                                    scalar: string
+                                - name: tty
+                                  type:
+                                    scalar: boolean
+                                - name: volumeDevices
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: devicePath
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - devicePath
+                                - name: volumeMounts
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: bindMountOptions
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: associative
+                                          - name: mountPath
+                                            type:
+                                              scalar: string
+                                          - name: mountPropagation
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: readOnly
+                                            type:
+                                              scalar: boolean
+                                          - name: recursiveReadOnly
+                                            type:
+                                              scalar: string
+                                          - name: subPath
+                                            type:
+                                              scalar: string
+                                          - name: subPathExpr
+                                            type:
+                                              scalar: string
+                                      elementRelationship: associative
+                                      keys:
+                                      - mountPath
+                                - name: workingDir
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: nodeName
+                        type:
+                          scalar: string
+                      - name: nodeSelector
+                        type:
+                          map:
+                            elementType:
+                              scalar: string
+                            elementRelationship: atomic
+                      - name: os
+                        type:
+                          map:
+                            fields:
+                            - name: name
+                              type:
+                                scalar: string
+                      - name: overhead
+                        type:
+                          map:
+                            elementType:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                      - name: preemptionPolicy
+                        type:
+                          scalar: string
+                      - name: priority
+                        type:
+                          scalar: numeric
+                      - name: priorityClassName
+                        type:
+                          scalar: string
+                      - name: readinessGates
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: conditionType
+                                  type:
+                                    scalar: string
+                            elementRelationship: atomic
+                      - name: resourceClaims
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: resourceClaimName
+                                  type:
+                                    scalar: string
+                                - name: resourceClaimTemplateName
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: resources
+                        type:
+                          map:
+                            fields:
+                            - name: claims
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: request
+                                        type:
+                                          scalar: string
+                                  elementRelationship: associative
+                                  keys:
+                                  - name
+                            - name: limits
+                              type:
+                                map:
+                                  elementType:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                            - name: requests
+                              type:
+                                map:
+                                  elementType:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                      - name: restartPolicy
+                        type:
+                          scalar: string
+                      - name: runtimeClassName
+                        type:
+                          scalar: string
+                      - name: schedulerName
+                        type:
+                          scalar: string
+                      - name: schedulingGates
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+                      - name: schedulingGroup
+                        type:
+                          map:
+                            fields:
+                            - name: podGroupName
+                              type:
+                                scalar: string
+                      - name: securityContext
+                        type:
+                          map:
+                            fields:
+                            - name: appArmorProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: fsGroup
+                              type:
+                                scalar: numeric
+                            - name: fsGroupChangePolicy
+                              type:
+                                scalar: string
+                            - name: runAsGroup
+                              type:
+                                scalar: numeric
+                            - name: runAsNonRoot
+                              type:
+                                scalar: boolean
+                            - name: runAsUser
+                              type:
+                                scalar: numeric
+                            - name: seLinuxChangePolicy
+                              type:
+                                scalar: string
+                            - name: seLinuxOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: level
+                                    type:
+                                      scalar: string
+                                  - name: role
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                                  - name: user
+                                    type:
+                                      scalar: string
+                            - name: seccompProfile
+                              type:
+                                map:
+                                  fields:
+                                  - name: localhostProfile
+                                    type:
+                                      scalar: string
+                                  - name: type
+                                    type:
+                                      scalar: string
+                            - name: supplementalGroups
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: numeric
+                                  elementRelationship: atomic
+                            - name: supplementalGroupsPolicy
+                              type:
+                                scalar: string
+                            - name: sysctls
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                            - name: windowsOptions
+                              type:
+                                map:
+                                  fields:
+                                  - name: gmsaCredentialSpec
+                                    type:
+                                      scalar: string
+                                  - name: gmsaCredentialSpecName
+                                    type:
+                                      scalar: string
+                                  - name: hostProcess
+                                    type:
+                                      scalar: boolean
+                                  - name: runAsUserName
+                                    type:
+                                      scalar: string
+                      - name: serviceAccount
+                        type:
+                          scalar: string
+                      - name: serviceAccountName
+                        type:
+                          scalar: string
+                      - name: setHostnameAsFQDN
+                        type:
+                          scalar: boolean
+                      - name: shareProcessNamespace
+                        type:
+                          scalar: boolean
+                      - name: subdomain
+                        type:
+                          scalar: string
+                      - name: terminationGracePeriodSeconds
+                        type:
+                          scalar: numeric
+                      - name: tolerations
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: effect
+                                  type:
+                                    scalar: string
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: operator
+                                  type:
+                                    scalar: string
+                                - name: tolerationSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: value
+                                  type:
+                                    scalar: string
+                            elementRelationship: atomic
+                      - name: topologySpreadConstraints
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: labelSelector
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: matchExpressions
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: operator
+                                                  type:
+                                                    scalar: string
+                                                - name: values
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        scalar: string
+                                                      elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      - name: matchLabels
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: string
+                                      elementRelationship: atomic
+                                - name: matchLabelKeys
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: maxSkew
+                                  type:
+                                    scalar: numeric
+                                - name: minDomains
+                                  type:
+                                    scalar: numeric
+                                - name: nodeAffinityPolicy
+                                  type:
+                                    scalar: string
+                                - name: nodeTaintsPolicy
+                                  type:
+                                    scalar: string
+                                - name: topologyKey
+                                  type:
+                                    scalar: string
+                                - name: whenUnsatisfiable
+                                  type:
+                                    scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - topologyKey
+                            - whenUnsatisfiable
+                      - name: volumes
+                        type:
+                          list:
+                            elementType:
+                              map:
+                                fields:
+                                - name: awsElasticBlockStore
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: partition
+                                        type:
+                                          scalar: numeric
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: volumeID
+                                        type:
+                                          scalar: string
+                                - name: azureDisk
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: cachingMode
+                                        type:
+                                          scalar: string
+                                      - name: diskName
+                                        type:
+                                          scalar: string
+                                      - name: diskURI
+                                        type:
+                                          scalar: string
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                        default: ext4
+                                      - name: kind
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                        default: false
+                                - name: azureFile
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretName
+                                        type:
+                                          scalar: string
+                                      - name: shareName
+                                        type:
+                                          scalar: string
+                                - name: cephfs
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: monitors
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretFile
+                                        type:
+                                          scalar: string
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                - name: cinder
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: volumeID
+                                        type:
+                                          scalar: string
+                                - name: configMap
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: defaultMode
+                                        type:
+                                          scalar: numeric
+                                      - name: defaultUser
+                                        type:
+                                          scalar: numeric
+                                      - name: items
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: mode
+                                                  type:
+                                                    scalar: numeric
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                            elementRelationship: atomic
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                      - name: optional
+                                        type:
+                                          scalar: boolean
+                                      elementRelationship: atomic
+                                - name: csi
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: driver
+                                        type:
+                                          scalar: string
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: nodePublishSecretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: volumeAttributes
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: string
+                                - name: downwardAPI
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: defaultMode
+                                        type:
+                                          scalar: numeric
+                                      - name: defaultUser
+                                        type:
+                                          scalar: numeric
+                                      - name: items
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: fieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: apiVersion
+                                                        type:
+                                                          scalar: string
+                                                      - name: fieldPath
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: mode
+                                                  type:
+                                                    scalar: numeric
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: resourceFieldRef
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: containerName
+                                                        type:
+                                                          scalar: string
+                                                      - name: divisor
+                                                        type:
+                                                          scalar: untyped
+                                                          list:
+                                                            elementType:
+                                                              namedType: __untyped_atomic_
+                                                            elementRelationship: atomic
+                                                          map:
+                                                            elementType:
+                                                              namedType: __untyped_deduced_
+                                                            elementRelationship: separable
+                                                      - name: resource
+                                                        type:
+                                                          scalar: string
+                                                      elementRelationship: atomic
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                            elementRelationship: atomic
+                                - name: emptyDir
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: medium
+                                        type:
+                                          scalar: string
+                                      - name: mode
+                                        type:
+                                          scalar: numeric
+                                      - name: sizeLimit
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: ephemeral
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: volumeClaimTemplate
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: metadata
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: annotations
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  - name: finalizers
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: labels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  - name: name
+                                                    type:
+                                                      scalar: string
+                                                  - name: namespace
+                                                    type:
+                                                      scalar: string
+                                            - name: spec
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: accessModes
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: dataSource
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: apiGroup
+                                                          type:
+                                                            scalar: string
+                                                        - name: kind
+                                                          type:
+                                                            scalar: string
+                                                        - name: name
+                                                          type:
+                                                            scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: dataSourceRef
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: apiGroup
+                                                          type:
+                                                            scalar: string
+                                                        - name: kind
+                                                          type:
+                                                            scalar: string
+                                                        - name: name
+                                                          type:
+                                                            scalar: string
+                                                        - name: namespace
+                                                          type:
+                                                            scalar: string
+                                                  - name: resources
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: limits
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: untyped
+                                                                list:
+                                                                  elementType:
+                                                                    namedType: __untyped_atomic_
+                                                                  elementRelationship: atomic
+                                                                map:
+                                                                  elementType:
+                                                                    namedType: __untyped_deduced_
+                                                                  elementRelationship: separable
+                                                        - name: requests
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: untyped
+                                                                list:
+                                                                  elementType:
+                                                                    namedType: __untyped_atomic_
+                                                                  elementRelationship: atomic
+                                                                map:
+                                                                  elementType:
+                                                                    namedType: __untyped_deduced_
+                                                                  elementRelationship: separable
+                                                  - name: selector
+                                                    type:
+                                                      map:
+                                                        fields:
+                                                        - name: matchExpressions
+                                                          type:
+                                                            list:
+                                                              elementType:
+                                                                map:
+                                                                  fields:
+                                                                  - name: key
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: operator
+                                                                    type:
+                                                                      scalar: string
+                                                                  - name: values
+                                                                    type:
+                                                                      list:
+                                                                        elementType:
+                                                                          scalar: string
+                                                                        elementRelationship: atomic
+                                                              elementRelationship: atomic
+                                                        - name: matchLabels
+                                                          type:
+                                                            map:
+                                                              elementType:
+                                                                scalar: string
+                                                        elementRelationship: atomic
+                                                  - name: storageClassName
+                                                    type:
+                                                      scalar: string
+                                                  - name: volumeAttributesClassName
+                                                    type:
+                                                      scalar: string
+                                                  - name: volumeMode
+                                                    type:
+                                                      scalar: string
+                                                  - name: volumeName
+                                                    type:
+                                                      scalar: string
+                                - name: fc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: lun
+                                        type:
+                                          scalar: numeric
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: targetWWNs
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: wwids
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: flexVolume
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: driver
+                                        type:
+                                          scalar: string
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: options
+                                        type:
+                                          map:
+                                            elementType:
+                                              scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                - name: flocker
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: datasetName
+                                        type:
+                                          scalar: string
+                                      - name: datasetUUID
+                                        type:
+                                          scalar: string
+                                - name: gcePersistentDisk
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: partition
+                                        type:
+                                          scalar: numeric
+                                      - name: pdName
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                - name: gitRepo
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: directory
+                                        type:
+                                          scalar: string
+                                      - name: repository
+                                        type:
+                                          scalar: string
+                                      - name: revision
+                                        type:
+                                          scalar: string
+                                - name: glusterfs
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: endpoints
+                                        type:
+                                          scalar: string
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                - name: hostPath
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                - name: image
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: pullPolicy
+                                        type:
+                                          scalar: string
+                                      - name: reference
+                                        type:
+                                          scalar: string
+                                - name: iscsi
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: chapAuthDiscovery
+                                        type:
+                                          scalar: boolean
+                                      - name: chapAuthSession
+                                        type:
+                                          scalar: boolean
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: initiatorName
+                                        type:
+                                          scalar: string
+                                      - name: iqn
+                                        type:
+                                          scalar: string
+                                      - name: iscsiInterface
+                                        type:
+                                          scalar: string
+                                        default: default
+                                      - name: lun
+                                        type:
+                                          scalar: numeric
+                                      - name: portals
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: targetPortal
+                                        type:
+                                          scalar: string
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: nfs
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: server
+                                        type:
+                                          scalar: string
+                                - name: persistentVolumeClaim
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: claimName
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                - name: photonPersistentDisk
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: pdID
+                                        type:
+                                          scalar: string
+                                - name: portworxVolume
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: volumeID
+                                        type:
+                                          scalar: string
+                                - name: projected
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: defaultMode
+                                        type:
+                                          scalar: numeric
+                                      - name: defaultUser
+                                        type:
+                                          scalar: numeric
+                                      - name: sources
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: clusterTrustBundle
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: labelSelector
+                                                        type:
+                                                          map:
+                                                            fields:
+                                                            - name: matchExpressions
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    map:
+                                                                      fields:
+                                                                      - name: key
+                                                                        type:
+                                                                          scalar: string
+                                                                      - name: operator
+                                                                        type:
+                                                                          scalar: string
+                                                                      - name: values
+                                                                        type:
+                                                                          list:
+                                                                            elementType:
+                                                                              scalar: string
+                                                                            elementRelationship: atomic
+                                                                  elementRelationship: atomic
+                                                            - name: matchLabels
+                                                              type:
+                                                                map:
+                                                                  elementType:
+                                                                    scalar: string
+                                                            elementRelationship: atomic
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      - name: path
+                                                        type:
+                                                          scalar: string
+                                                      - name: signerName
+                                                        type:
+                                                          scalar: string
+                                                      - name: user
+                                                        type:
+                                                          scalar: numeric
+                                                - name: configMap
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: items
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              map:
+                                                                fields:
+                                                                - name: key
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: mode
+                                                                  type:
+                                                                    scalar: numeric
+                                                                - name: path
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: user
+                                                                  type:
+                                                                    scalar: numeric
+                                                            elementRelationship: atomic
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                                - name: downwardAPI
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: items
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              map:
+                                                                fields:
+                                                                - name: fieldRef
+                                                                  type:
+                                                                    map:
+                                                                      fields:
+                                                                      - name: apiVersion
+                                                                        type:
+                                                                          scalar: string
+                                                                      - name: fieldPath
+                                                                        type:
+                                                                          scalar: string
+                                                                      elementRelationship: atomic
+                                                                - name: mode
+                                                                  type:
+                                                                    scalar: numeric
+                                                                - name: path
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: resourceFieldRef
+                                                                  type:
+                                                                    map:
+                                                                      fields:
+                                                                      - name: containerName
+                                                                        type:
+                                                                          scalar: string
+                                                                      - name: divisor
+                                                                        type:
+                                                                          scalar: untyped
+                                                                          list:
+                                                                            elementType:
+                                                                              namedType: __untyped_atomic_
+                                                                            elementRelationship: atomic
+                                                                          map:
+                                                                            elementType:
+                                                                              namedType: __untyped_deduced_
+                                                                            elementRelationship: separable
+                                                                      - name: resource
+                                                                        type:
+                                                                          scalar: string
+                                                                      elementRelationship: atomic
+                                                                - name: user
+                                                                  type:
+                                                                    scalar: numeric
+                                                            elementRelationship: atomic
+                                                - name: podCertificate
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: certificateChainPath
+                                                        type:
+                                                          scalar: string
+                                                      - name: credentialBundlePath
+                                                        type:
+                                                          scalar: string
+                                                      - name: keyPath
+                                                        type:
+                                                          scalar: string
+                                                      - name: keyType
+                                                        type:
+                                                          scalar: string
+                                                      - name: maxExpirationSeconds
+                                                        type:
+                                                          scalar: numeric
+                                                      - name: signerName
+                                                        type:
+                                                          scalar: string
+                                                      - name: user
+                                                        type:
+                                                          scalar: numeric
+                                                      - name: userAnnotations
+                                                        type:
+                                                          map:
+                                                            elementType:
+                                                              scalar: string
+                                                - name: secret
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: items
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              map:
+                                                                fields:
+                                                                - name: key
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: mode
+                                                                  type:
+                                                                    scalar: numeric
+                                                                - name: path
+                                                                  type:
+                                                                    scalar: string
+                                                                - name: user
+                                                                  type:
+                                                                    scalar: numeric
+                                                            elementRelationship: atomic
+                                                      - name: name
+                                                        type:
+                                                          scalar: string
+                                                        default: ""
+                                                      - name: optional
+                                                        type:
+                                                          scalar: boolean
+                                                      elementRelationship: atomic
+                                                - name: serviceAccountToken
+                                                  type:
+                                                    map:
+                                                      fields:
+                                                      - name: audience
+                                                        type:
+                                                          scalar: string
+                                                      - name: expirationSeconds
+                                                        type:
+                                                          scalar: numeric
+                                                      - name: path
+                                                        type:
+                                                          scalar: string
+                                                      - name: user
+                                                        type:
+                                                          scalar: numeric
+                                            elementRelationship: atomic
+                                - name: quobyte
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: group
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: registry
+                                        type:
+                                          scalar: string
+                                      - name: tenant
+                                        type:
+                                          scalar: string
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                      - name: volume
+                                        type:
+                                          scalar: string
+                                - name: rbd
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: image
+                                        type:
+                                          scalar: string
+                                      - name: keyring
+                                        type:
+                                          scalar: string
+                                        default: /etc/ceph/keyring
+                                      - name: monitors
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: pool
+                                        type:
+                                          scalar: string
+                                        default: rbd
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: user
+                                        type:
+                                          scalar: string
+                                        default: admin
+                                - name: scaleIO
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                        default: xfs
+                                      - name: gateway
+                                        type:
+                                          scalar: string
+                                      - name: protectionDomain
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: sslEnabled
+                                        type:
+                                          scalar: boolean
+                                      - name: storageMode
+                                        type:
+                                          scalar: string
+                                        default: ThinProvisioned
+                                      - name: storagePool
+                                        type:
+                                          scalar: string
+                                      - name: system
+                                        type:
+                                          scalar: string
+                                      - name: volumeName
+                                        type:
+                                          scalar: string
+                                - name: secret
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: defaultMode
+                                        type:
+                                          scalar: numeric
+                                      - name: defaultUser
+                                        type:
+                                          scalar: numeric
+                                      - name: items
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: key
+                                                  type:
+                                                    scalar: string
+                                                - name: mode
+                                                  type:
+                                                    scalar: numeric
+                                                - name: path
+                                                  type:
+                                                    scalar: string
+                                                - name: user
+                                                  type:
+                                                    scalar: numeric
+                                            elementRelationship: atomic
+                                      - name: optional
+                                        type:
+                                          scalar: boolean
+                                      - name: secretName
+                                        type:
+                                          scalar: string
+                                - name: storageos
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: readOnly
+                                        type:
+                                          scalar: boolean
+                                      - name: secretRef
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: name
+                                              type:
+                                                scalar: string
+                                              default: ""
+                                            elementRelationship: atomic
+                                      - name: volumeName
+                                        type:
+                                          scalar: string
+                                      - name: volumeNamespace
+                                        type:
+                                          scalar: string
+                                - name: vsphereVolume
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: fsType
+                                        type:
+                                          scalar: string
+                                      - name: storagePolicyID
+                                        type:
+                                          scalar: string
+                                      - name: storagePolicyName
+                                        type:
+                                          scalar: string
+                                      - name: volumePath
+                                        type:
+                                          scalar: string
+                            elementRelationship: associative
+                            keys:
+                            - name
+    - name: status
+      type:
+        map:
+          fields:
+          - name: availableReplicas
+            type:
+              scalar: numeric
+          - name: conditions
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastTransitionTime
+                      type:
+                        scalar: string
+                    - name: message
+                      type:
+                        scalar: string
+                    - name: observedGeneration
+                      type:
+                        scalar: numeric
+                    - name: reason
+                      type:
+                        scalar: string
+                    - name: status
+                      type:
+                        scalar: string
+                    - name: type
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - type
+          - name: observedGeneration
+            type:
+              scalar: numeric
+            default: 0
+          - name: replicas
+            type:
+              scalar: numeric
+          - name: selector
+            type:
+              scalar: string
+      default:
+        observedGeneration: 0
+- name: com.github.settle-k8s.settle.api.talks.v1.Proposal
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: kind
+      type:
+        scalar: string
+    - name: metadata
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+    - name: spec
+      type:
+        map:
+          fields:
+          - name: abstract
+            type:
+              scalar: string
+          - name: final
+            type:
+              scalar: boolean
+            default: false
+          - name: speakerRef
+            type:
+              map:
+                fields:
+                - name: name
+                  type:
+                    scalar: string
+                - name: namespace
+                  type:
+                    scalar: string
+          - name: title
+            type:
+              scalar: string
+          - name: type
+            type:
+              scalar: string
+            default: talk
+    - name: status
+      type:
+        map:
+          fields:
+          - name: conditions
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastTransitionTime
+                      type:
+                        scalar: string
+                    - name: message
+                      type:
+                        scalar: string
+                    - name: observedGeneration
+                      type:
+                        scalar: numeric
+                    - name: reason
+                      type:
+                        scalar: string
+                    - name: status
+                      type:
+                        scalar: string
+                    - name: type
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - type
+          - name: lastUpdate
+            type:
+              scalar: string
+          - name: observedGeneration
+            type:
+              scalar: numeric
+            default: 0
+          - name: speakerRef
+            type:
+              map:
+                fields:
+                - name: name
+                  type:
+                    scalar: string
+                - name: namespace
+                  type:
+                    scalar: string
+          - name: submission
+            type:
+              scalar: string
+      default:
+        observedGeneration: 0
+- name: com.github.settle-k8s.settle.api.talks.v1.Speaker
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: kind
+      type:
+        scalar: string
+    - name: metadata
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+    - name: spec
+      type:
+        map:
+          fields:
+          - name: bio
+            type:
+              scalar: string
+          - name: email
+            type:
+              scalar: string
+          - name: name
+            type:
+              scalar: string
+    - name: status
+      type:
+        map:
+          fields:
+          - name: conditions
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastTransitionTime
+                      type:
+                        scalar: string
+                    - name: message
+                      type:
+                        scalar: string
+                    - name: observedGeneration
+                      type:
+                        scalar: numeric
+                    - name: reason
+                      type:
+                        scalar: string
+                    - name: status
+                      type:
+                        scalar: string
+                    - name: type
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - type
+          - name: id
+            type:
+              scalar: string
+          - name: observedGeneration
+            type:
+              scalar: numeric
+            default: 0
+      default:
+        observedGeneration: 0
+- name: io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1
+  map:
+    elementType:
+      scalar: untyped
+      list:
+        elementType:
+          namedType: __untyped_atomic_
+        elementRelationship: atomic
+      map:
+        elementType:
+          namedType: __untyped_deduced_
+        elementRelationship: separable
+- name: io.k8s.apimachinery.pkg.apis.meta.v1.ManagedFieldsEntry
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+    - name: fieldsType
+      type:
+        scalar: string
+    - name: fieldsV1
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1
+    - name: manager
+      type:
+        scalar: string
+    - name: operation
+      type:
+        scalar: string
+    - name: subresource
+      type:
+        scalar: string
+    - name: time
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+- name: io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta
+  map:
+    fields:
+    - name: annotations
+      type:
+        map:
+          elementType:
+            scalar: string
+    - name: creationTimestamp
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+    - name: deletionGracePeriodSeconds
+      type:
+        scalar: numeric
+    - name: deletionTimestamp
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+    - name: finalizers
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
+    - name: generateName
+      type:
+        scalar: string
+    - name: generation
+      type:
+        scalar: numeric
+    - name: labels
+      type:
+        map:
+          elementType:
+            scalar: string
+    - name: managedFields
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.apimachinery.pkg.apis.meta.v1.ManagedFieldsEntry
+          elementRelationship: atomic
+    - name: name
+      type:
+        scalar: string
+    - name: namespace
+      type:
+        scalar: string
+    - name: ownerReferences
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.apimachinery.pkg.apis.meta.v1.OwnerReference
+          elementRelationship: associative
+          keys:
+          - uid
+    - name: resourceVersion
+      type:
+        scalar: string
+    - name: selfLink
+      type:
+        scalar: string
+    - name: uid
+      type:
+        scalar: string
+- name: io.k8s.apimachinery.pkg.apis.meta.v1.OwnerReference
+  map:
+    fields:
+    - name: apiVersion
+      type:
+        scalar: string
+      default: ""
+    - name: blockOwnerDeletion
+      type:
+        scalar: boolean
+    - name: controller
+      type:
+        scalar: boolean
+    - name: kind
+      type:
+        scalar: string
+      default: ""
+    - name: name
+      type:
+        scalar: string
+      default: ""
+    - name: uid
+      type:
+        scalar: string
+      default: ""
+    elementRelationship: atomic
+- name: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+  scalar: untyped
 - name: __untyped_atomic_
   scalar: untyped
   list:

@@ -3,8 +3,11 @@
 package v1
 
 import (
+	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
+	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	apismetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
+	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 )
 
@@ -31,6 +34,46 @@ func AppClass(name string) *AppClassApplyConfiguration {
 	b.WithKind("AppClass")
 	b.WithAPIVersion("apps.settle.dev/v1")
 	return b
+}
+
+// ExtractAppClassFrom extracts the applied configuration owned by fieldManager from
+// appClass for the specified subresource. Pass an empty string for subresource to extract
+// the main resource. Common subresources include "status", "scale", etc.
+// appClass must be a unmodified AppClass API object that was retrieved from the Kubernetes API.
+// ExtractAppClassFrom provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractAppClassFrom(appClass *appsv1.AppClass, fieldManager string, subresource string) (*AppClassApplyConfiguration, error) {
+	b := &AppClassApplyConfiguration{}
+	err := managedfields.ExtractInto(appClass, internal.Parser().Type("com.github.settle-k8s.settle.api.apps.v1.AppClass"), fieldManager, b, subresource)
+	if err != nil {
+		return nil, err
+	}
+	b.WithName(appClass.Name)
+
+	b.WithKind("AppClass")
+	b.WithAPIVersion("apps.settle.dev/v1")
+	return b, nil
+}
+
+// ExtractAppClass extracts the applied configuration owned by fieldManager from
+// appClass. If no managedFields are found in appClass for fieldManager, a
+// AppClassApplyConfiguration is returned with only the Name, Namespace (if applicable),
+// APIVersion and Kind populated. It is possible that no managed fields were found for because other
+// field managers have taken ownership of all the fields previously owned by fieldManager, or because
+// the fieldManager never owned fields any fields.
+// appClass must be a unmodified AppClass API object that was retrieved from the Kubernetes API.
+// ExtractAppClass provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractAppClass(appClass *appsv1.AppClass, fieldManager string) (*AppClassApplyConfiguration, error) {
+	return ExtractAppClassFrom(appClass, fieldManager, "")
+}
+
+// ExtractAppClassStatus extracts the applied configuration owned by fieldManager from
+// appClass for the status subresource.
+func ExtractAppClassStatus(appClass *appsv1.AppClass, fieldManager string) (*AppClassApplyConfiguration, error) {
+	return ExtractAppClassFrom(appClass, fieldManager, "status")
 }
 
 func (b AppClassApplyConfiguration) IsApplyConfiguration() {}

@@ -3,8 +3,11 @@
 package v1
 
 import (
+	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
+	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	apismetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
+	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 )
 
@@ -32,6 +35,53 @@ func MyApp(name, namespace string) *MyAppApplyConfiguration {
 	b.WithKind("MyApp")
 	b.WithAPIVersion("apps.settle.dev/v1")
 	return b
+}
+
+// ExtractMyAppFrom extracts the applied configuration owned by fieldManager from
+// myApp for the specified subresource. Pass an empty string for subresource to extract
+// the main resource. Common subresources include "status", "scale", etc.
+// myApp must be a unmodified MyApp API object that was retrieved from the Kubernetes API.
+// ExtractMyAppFrom provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractMyAppFrom(myApp *appsv1.MyApp, fieldManager string, subresource string) (*MyAppApplyConfiguration, error) {
+	b := &MyAppApplyConfiguration{}
+	err := managedfields.ExtractInto(myApp, internal.Parser().Type("com.github.settle-k8s.settle.api.apps.v1.MyApp"), fieldManager, b, subresource)
+	if err != nil {
+		return nil, err
+	}
+	b.WithName(myApp.Name)
+	b.WithNamespace(myApp.Namespace)
+
+	b.WithKind("MyApp")
+	b.WithAPIVersion("apps.settle.dev/v1")
+	return b, nil
+}
+
+// ExtractMyApp extracts the applied configuration owned by fieldManager from
+// myApp. If no managedFields are found in myApp for fieldManager, a
+// MyAppApplyConfiguration is returned with only the Name, Namespace (if applicable),
+// APIVersion and Kind populated. It is possible that no managed fields were found for because other
+// field managers have taken ownership of all the fields previously owned by fieldManager, or because
+// the fieldManager never owned fields any fields.
+// myApp must be a unmodified MyApp API object that was retrieved from the Kubernetes API.
+// ExtractMyApp provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractMyApp(myApp *appsv1.MyApp, fieldManager string) (*MyAppApplyConfiguration, error) {
+	return ExtractMyAppFrom(myApp, fieldManager, "")
+}
+
+// ExtractMyAppScale extracts the applied configuration owned by fieldManager from
+// myApp for the scale subresource.
+func ExtractMyAppScale(myApp *appsv1.MyApp, fieldManager string) (*MyAppApplyConfiguration, error) {
+	return ExtractMyAppFrom(myApp, fieldManager, "scale")
+}
+
+// ExtractMyAppStatus extracts the applied configuration owned by fieldManager from
+// myApp for the status subresource.
+func ExtractMyAppStatus(myApp *appsv1.MyApp, fieldManager string) (*MyAppApplyConfiguration, error) {
+	return ExtractMyAppFrom(myApp, fieldManager, "status")
 }
 
 func (b MyAppApplyConfiguration) IsApplyConfiguration() {}

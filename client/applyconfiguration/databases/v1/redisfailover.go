@@ -3,8 +3,11 @@
 package v1
 
 import (
+	databasesv1 "github.com/settle-k8s/settle/api/databases/v1"
+	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	apismetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
+	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 )
 
@@ -32,6 +35,47 @@ func RedisFailover(name, namespace string) *RedisFailoverApplyConfiguration {
 	b.WithKind("RedisFailover")
 	b.WithAPIVersion("databases.spotahome.com/v1")
 	return b
+}
+
+// ExtractRedisFailoverFrom extracts the applied configuration owned by fieldManager from
+// redisFailover for the specified subresource. Pass an empty string for subresource to extract
+// the main resource. Common subresources include "status", "scale", etc.
+// redisFailover must be a unmodified RedisFailover API object that was retrieved from the Kubernetes API.
+// ExtractRedisFailoverFrom provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractRedisFailoverFrom(redisFailover *databasesv1.RedisFailover, fieldManager string, subresource string) (*RedisFailoverApplyConfiguration, error) {
+	b := &RedisFailoverApplyConfiguration{}
+	err := managedfields.ExtractInto(redisFailover, internal.Parser().Type("com.github.settle-k8s.settle.api.databases.v1.RedisFailover"), fieldManager, b, subresource)
+	if err != nil {
+		return nil, err
+	}
+	b.WithName(redisFailover.Name)
+	b.WithNamespace(redisFailover.Namespace)
+
+	b.WithKind("RedisFailover")
+	b.WithAPIVersion("databases.spotahome.com/v1")
+	return b, nil
+}
+
+// ExtractRedisFailover extracts the applied configuration owned by fieldManager from
+// redisFailover. If no managedFields are found in redisFailover for fieldManager, a
+// RedisFailoverApplyConfiguration is returned with only the Name, Namespace (if applicable),
+// APIVersion and Kind populated. It is possible that no managed fields were found for because other
+// field managers have taken ownership of all the fields previously owned by fieldManager, or because
+// the fieldManager never owned fields any fields.
+// redisFailover must be a unmodified RedisFailover API object that was retrieved from the Kubernetes API.
+// ExtractRedisFailover provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractRedisFailover(redisFailover *databasesv1.RedisFailover, fieldManager string) (*RedisFailoverApplyConfiguration, error) {
+	return ExtractRedisFailoverFrom(redisFailover, fieldManager, "")
+}
+
+// ExtractRedisFailoverStatus extracts the applied configuration owned by fieldManager from
+// redisFailover for the status subresource.
+func ExtractRedisFailoverStatus(redisFailover *databasesv1.RedisFailover, fieldManager string) (*RedisFailoverApplyConfiguration, error) {
+	return ExtractRedisFailoverFrom(redisFailover, fieldManager, "status")
 }
 
 func (b RedisFailoverApplyConfiguration) IsApplyConfiguration() {}

@@ -3,8 +3,11 @@
 package v1alpha1
 
 import (
+	demov1alpha1 "github.com/settle-k8s/settle/api/demo/v1alpha1"
+	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
+	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	v1 "k8s.io/client-go/applyconfigurations/meta/v1"
 )
 
@@ -32,6 +35,53 @@ func PodSet(name, namespace string) *PodSetApplyConfiguration {
 	b.WithKind("PodSet")
 	b.WithAPIVersion("demo.k8s.io/v1alpha1")
 	return b
+}
+
+// ExtractPodSetFrom extracts the applied configuration owned by fieldManager from
+// podSet for the specified subresource. Pass an empty string for subresource to extract
+// the main resource. Common subresources include "status", "scale", etc.
+// podSet must be a unmodified PodSet API object that was retrieved from the Kubernetes API.
+// ExtractPodSetFrom provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractPodSetFrom(podSet *demov1alpha1.PodSet, fieldManager string, subresource string) (*PodSetApplyConfiguration, error) {
+	b := &PodSetApplyConfiguration{}
+	err := managedfields.ExtractInto(podSet, internal.Parser().Type("com.github.settle-k8s.settle.api.demo.v1alpha1.PodSet"), fieldManager, b, subresource)
+	if err != nil {
+		return nil, err
+	}
+	b.WithName(podSet.Name)
+	b.WithNamespace(podSet.Namespace)
+
+	b.WithKind("PodSet")
+	b.WithAPIVersion("demo.k8s.io/v1alpha1")
+	return b, nil
+}
+
+// ExtractPodSet extracts the applied configuration owned by fieldManager from
+// podSet. If no managedFields are found in podSet for fieldManager, a
+// PodSetApplyConfiguration is returned with only the Name, Namespace (if applicable),
+// APIVersion and Kind populated. It is possible that no managed fields were found for because other
+// field managers have taken ownership of all the fields previously owned by fieldManager, or because
+// the fieldManager never owned fields any fields.
+// podSet must be a unmodified PodSet API object that was retrieved from the Kubernetes API.
+// ExtractPodSet provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractPodSet(podSet *demov1alpha1.PodSet, fieldManager string) (*PodSetApplyConfiguration, error) {
+	return ExtractPodSetFrom(podSet, fieldManager, "")
+}
+
+// ExtractPodSetScale extracts the applied configuration owned by fieldManager from
+// podSet for the scale subresource.
+func ExtractPodSetScale(podSet *demov1alpha1.PodSet, fieldManager string) (*PodSetApplyConfiguration, error) {
+	return ExtractPodSetFrom(podSet, fieldManager, "scale")
+}
+
+// ExtractPodSetStatus extracts the applied configuration owned by fieldManager from
+// podSet for the status subresource.
+func ExtractPodSetStatus(podSet *demov1alpha1.PodSet, fieldManager string) (*PodSetApplyConfiguration, error) {
+	return ExtractPodSetFrom(podSet, fieldManager, "status")
 }
 
 func (b PodSetApplyConfiguration) IsApplyConfiguration() {}

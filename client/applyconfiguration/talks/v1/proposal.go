@@ -3,8 +3,11 @@
 package v1
 
 import (
+	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
+	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	apismetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
+	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 )
 
@@ -34,6 +37,47 @@ func Proposal(name, namespace string) *ProposalApplyConfiguration {
 	b.WithKind("Proposal")
 	b.WithAPIVersion("talks.kubecon.na/v1")
 	return b
+}
+
+// ExtractProposalFrom extracts the applied configuration owned by fieldManager from
+// proposal for the specified subresource. Pass an empty string for subresource to extract
+// the main resource. Common subresources include "status", "scale", etc.
+// proposal must be a unmodified Proposal API object that was retrieved from the Kubernetes API.
+// ExtractProposalFrom provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractProposalFrom(proposal *talksv1.Proposal, fieldManager string, subresource string) (*ProposalApplyConfiguration, error) {
+	b := &ProposalApplyConfiguration{}
+	err := managedfields.ExtractInto(proposal, internal.Parser().Type("com.github.settle-k8s.settle.api.talks.v1.Proposal"), fieldManager, b, subresource)
+	if err != nil {
+		return nil, err
+	}
+	b.WithName(proposal.Name)
+	b.WithNamespace(proposal.Namespace)
+
+	b.WithKind("Proposal")
+	b.WithAPIVersion("talks.kubecon.na/v1")
+	return b, nil
+}
+
+// ExtractProposal extracts the applied configuration owned by fieldManager from
+// proposal. If no managedFields are found in proposal for fieldManager, a
+// ProposalApplyConfiguration is returned with only the Name, Namespace (if applicable),
+// APIVersion and Kind populated. It is possible that no managed fields were found for because other
+// field managers have taken ownership of all the fields previously owned by fieldManager, or because
+// the fieldManager never owned fields any fields.
+// proposal must be a unmodified Proposal API object that was retrieved from the Kubernetes API.
+// ExtractProposal provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractProposal(proposal *talksv1.Proposal, fieldManager string) (*ProposalApplyConfiguration, error) {
+	return ExtractProposalFrom(proposal, fieldManager, "")
+}
+
+// ExtractProposalStatus extracts the applied configuration owned by fieldManager from
+// proposal for the status subresource.
+func ExtractProposalStatus(proposal *talksv1.Proposal, fieldManager string) (*ProposalApplyConfiguration, error) {
+	return ExtractProposalFrom(proposal, fieldManager, "status")
 }
 
 func (b ProposalApplyConfiguration) IsApplyConfiguration() {}

@@ -3,8 +3,11 @@
 package v1
 
 import (
+	talksv1 "github.com/settle-k8s/settle/api/talks/v1"
+	internal "github.com/settle-k8s/settle/client/applyconfiguration/internal"
 	apismetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
+	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 )
 
@@ -33,6 +36,47 @@ func Speaker(name, namespace string) *SpeakerApplyConfiguration {
 	b.WithKind("Speaker")
 	b.WithAPIVersion("talks.kubecon.na/v1")
 	return b
+}
+
+// ExtractSpeakerFrom extracts the applied configuration owned by fieldManager from
+// speaker for the specified subresource. Pass an empty string for subresource to extract
+// the main resource. Common subresources include "status", "scale", etc.
+// speaker must be a unmodified Speaker API object that was retrieved from the Kubernetes API.
+// ExtractSpeakerFrom provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractSpeakerFrom(speaker *talksv1.Speaker, fieldManager string, subresource string) (*SpeakerApplyConfiguration, error) {
+	b := &SpeakerApplyConfiguration{}
+	err := managedfields.ExtractInto(speaker, internal.Parser().Type("com.github.settle-k8s.settle.api.talks.v1.Speaker"), fieldManager, b, subresource)
+	if err != nil {
+		return nil, err
+	}
+	b.WithName(speaker.Name)
+	b.WithNamespace(speaker.Namespace)
+
+	b.WithKind("Speaker")
+	b.WithAPIVersion("talks.kubecon.na/v1")
+	return b, nil
+}
+
+// ExtractSpeaker extracts the applied configuration owned by fieldManager from
+// speaker. If no managedFields are found in speaker for fieldManager, a
+// SpeakerApplyConfiguration is returned with only the Name, Namespace (if applicable),
+// APIVersion and Kind populated. It is possible that no managed fields were found for because other
+// field managers have taken ownership of all the fields previously owned by fieldManager, or because
+// the fieldManager never owned fields any fields.
+// speaker must be a unmodified Speaker API object that was retrieved from the Kubernetes API.
+// ExtractSpeaker provides a way to perform a extract/modify-in-place/apply workflow.
+// Note that an extracted apply configuration will contain fewer fields than what the fieldManager previously
+// applied if another fieldManager has updated or force applied any of the previously applied fields.
+func ExtractSpeaker(speaker *talksv1.Speaker, fieldManager string) (*SpeakerApplyConfiguration, error) {
+	return ExtractSpeakerFrom(speaker, fieldManager, "")
+}
+
+// ExtractSpeakerStatus extracts the applied configuration owned by fieldManager from
+// speaker for the status subresource.
+func ExtractSpeakerStatus(speaker *talksv1.Speaker, fieldManager string) (*SpeakerApplyConfiguration, error) {
+	return ExtractSpeakerFrom(speaker, fieldManager, "status")
 }
 
 func (b SpeakerApplyConfiguration) IsApplyConfiguration() {}
