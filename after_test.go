@@ -2,7 +2,9 @@ package settle_test
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -122,21 +124,40 @@ func TestGuarantee14APrerequisiteThatIsNotAppliedIsNamed(t *testing.T) {
 func TestGuarantee14AJobCanWaitForItsPresentVersionToEnd(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)
-	ctl := runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(&batchv1.Job{}) }, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+	ctl := runWith(env, ownsJobs, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
 		last, err := settle.Child[batchv1.Job](ctx, pass, "setup")
 		if err != nil {
 			return err
 		}
-		ended := settle.ReadyWhen(settle.Object(last), func(job *batchv1.Job) bool { return job.Status.Active == 0 })
+		ended := settle.ReadyWhen(settle.Object(last), func(job *batchv1.Job) bool {
+			return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+				return c.Status == "True" && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed)
+			})
+		})
 		return pass.Apply(ctx, settle.After(settle.Recreate(jobOf(w.Spec.Value)), ended))
 	})
-	w, job := widget("w", "publish:sim-slow"), setupJob()
+	w := widget("w", "publish:sim-slow")
 	env.Create(w)
-	env.WaitUntil(job, "run", func() bool { return job.Status.Ready != nil && *job.Status.Ready == 1 })
+	job := awaitRunningJob(env)
 	ctl.ExpectWrites(func() { set(env, w, "publish:2") }, "patch widgets/status w")
 	equal(t, "message", "waiting for Job setup (after its present version)", env.WaitCondition(w, settle.ConditionReady, "False", "").Message)
 	endPod(t, env)
 	env.WaitReady(w)
 	env.Get("setup", job)
 	equal(t, "image", "publish:2", job.Spec.Template.Spec.Containers[0].Image)
+}
+
+func TestGuarantee14APrerequisiteOfManyChildrenIsJudgedOnce(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	var judgements atomic.Int32
+	run(env, func(ctx context.Context, pass *settle.Pass, _ *Widget) error {
+		first := configMap("first", "")
+		prerequisite := settle.ReadyWhen(first, func(*corev1.ConfigMap) bool { return judgements.Add(1) > 0 })
+		return pass.Apply(ctx, first, settle.After(configMap("a", ""), prerequisite), settle.After(configMap("b", ""), prerequisite))
+	})
+	w := widget("w", "")
+	env.Create(w)
+	env.WaitReady(w)
+	equal(t, "judgements", 1, judgements.Load())
 }

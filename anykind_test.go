@@ -3,6 +3,8 @@ package settle_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -140,4 +142,49 @@ func TestGuarantee17ObjectsOfRunTimeKindsCanBeRead(t *testing.T) {
 	env.WaitCondition(w, settle.ConditionReady, "False", "DatabaseNotFound")
 	set(env, w, "")
 	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonInvalidReference)
+}
+
+func TestGuarantee17AChildIsPrunedAlthoughItsVersionIsNoLongerServed(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	gizmos, group := crd("Gizmo"), env.Namespace+".example.com"
+	gizmos.Name, gizmos.Spec.Group, gizmos.Spec.Versions[0].Subresources = "gizmos."+group, group, nil
+	gizmo := func(version string) string {
+		return fmt.Sprintf(`{apiVersion: %s/%s, kind: Gizmo, metadata: {name: g}}`, group, version)
+	}
+	env.Create(gizmos)
+	runAnyKind(env)
+	w := widget("w", gizmo("v1"))
+	env.Create(w)
+	env.WaitReady(w)
+	env.Edit(gizmos, func() {
+		old, next := gizmos.Spec.Versions[0], gizmos.Spec.Versions[0]
+		old.Served, old.Storage, next.Name = false, false, "v2"
+		gizmos.Spec.Versions = append(gizmos.Spec.Versions[:0], old, next)
+	})
+	env.Get("g", fromYAML(gizmo("v2")))
+	set(env, w, "")
+	env.WaitGone(fromYAML(gizmo("v2")))
+}
+
+func TestGuarantee17AControllerWithRightsInOneNamespaceCanDeleteAParent(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	onlyHere := settletest.WithTransport(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if r.URL.Path == "/api/v1/serviceaccounts" {
+				r = r.Clone(r.Context())
+				r.Header.Set("Impersonate-User", "nobody")
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	ctl, w := runAnyKind(env, onlyHere), widget("w", anAccount)
+	env.Create(w)
+	env.WaitReady(w)
+	env.Delete(w)
+	env.WaitGone(w)
+	if !slices.Contains(ctl.Requests(), settletest.Request{Verb: "list", Resource: "serviceaccounts", Code: http.StatusForbidden}) {
+		t.Error("no list was forbidden")
+	}
 }

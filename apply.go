@@ -56,7 +56,7 @@ func After(child runtime.ApplyConfiguration, prerequisites ...runtime.ApplyConfi
 //
 // A Job that has completed counts as ready for ever, and may be removed. One that has failed, or whose
 // containers have never started, is replaced when its spec changes. If any other child vanishes, the parent
-// stalls with [ReasonChildVanished], and says how to go on.
+// stalls with [ReasonChildVanished], and says how to go on. Such a child is not pruned either.
 func Once(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 	m := children.Mark(child)
 	m.Once = true

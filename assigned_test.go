@@ -2,7 +2,6 @@ package settle_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,12 +23,18 @@ const volumeClaim = "settle.dev/claim-volume"
 
 type volume struct{ id, name, size, account string }
 
+// gatewayTimeout asks for a pause, which does not prove that the call has failed.
+type gatewayTimeout struct{}
+
+func (gatewayTimeout) Error() string             { return "the gateway has timed out" }
+func (gatewayTimeout) RetryAfter() time.Duration { return time.Millisecond }
+
 // storage is a service that assigns IDs, and takes any number of volumes of one name.
 type storage struct {
 	mu      sync.Mutex
 	volumes map[string]volume
 	made    int
-	// hidden is how many reads of a volume by its ID find nothing, and lostReplies is how many creates fail after they have worked.
+	// hidden is how many reads miss a volume that exists, and lostReplies is how many creates fail after they have worked.
 	hidden, lostReplies int
 	canFind             bool
 }
@@ -57,7 +62,10 @@ func (s *storage) calls(account string) settle.Calls[volume] {
 	find := func(matches func(volume) bool) (found *volume, _ error) {
 		s.do(func() {
 			for _, v := range s.volumes {
-				if v.account == account && matches(v) {
+				if v.account != account || !matches(v) {
+					continue
+				}
+				if s.hidden--; s.hidden < 0 {
 					found = &v
 				}
 			}
@@ -66,14 +74,14 @@ func (s *storage) calls(account string) settle.Calls[volume] {
 	}
 	calls := settle.Calls[volume]{
 		Observe: func(_ context.Context, id string) (*volume, error) {
-			return find(func(v volume) bool { s.hidden--; return v.id == id && s.hidden < 0 })
+			return find(func(v volume) bool { return v.id == id })
 		},
 		Create: func(_ context.Context, want volume) (_ *volume, err error) {
 			s.do(func() {
 				s.made++
 				want.id, want.account = fmt.Sprint("vol-", s.made), account
 				if s.volumes[want.id], s.lostReplies = want, s.lostReplies-1; s.lostReplies >= 0 {
-					err = errors.New("the reply was lost")
+					err = gatewayTimeout{}
 				}
 			})
 			return &want, err
@@ -153,7 +161,17 @@ func TestGuarantee8AnAssignedIDIsRecordedAndOutlivesARestore(t *testing.T) {
 	notes(env, w, "vol-1 2")
 	equal(t, "volumes", []string{"vol-1 w 2 ada"}, storage.list())
 
+	// With another account's credentials, the volume cannot be told from one that was deleted.
+	secret := account("")
+	env.Edit(secret, func() { secret.Data["name"] = []byte("bob") })
+	contains(t, env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonResourceNotFound).Message, "vol-1", "credentials", volumeClaim)
+	env.Edit(secret, func() { secret.Data["name"] = []byte("ada") })
+	env.WaitReady(w)
+	equal(t, "volumes", []string{"vol-1 w 2 ada"}, storage.list())
+
 	storage.do(func() { clear(storage.volumes) })
+	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonResourceNotFound)
+	env.Edit(w, func() { delete(w.Annotations, volumeClaim) })
 	notes(env, w, "vol-2 2")
 	env.Delete(w)
 	env.WaitGone(w)
@@ -200,6 +218,31 @@ func TestGuarantee8ALostReplyStallsIfNothingCanFindTheResource(t *testing.T) {
 	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonCreateUnconfirmed)
 	equal(t, "volumes", []string{"vol-1 w 1 ada"}, storage.list())
 	env.Edit(w, func() { w.Annotations[volumeClaim] = env.Namespace + "/w holds vol-1" })
+	env.WaitGone(w)
+	equal(t, "volumes", nil, storage.list())
+}
+
+func TestGuarantee8ALostReplyMakesNoSecondResourceWhileFindLags(t *testing.T) {
+	t.Parallel()
+	env, storage := cluster.Namespace(t), newStorage(true)
+	storage.lostReplies, storage.hidden = 1, 3
+	storage.run(env)
+	w := widget("w", "1")
+	env.Create(account("ada"), w)
+	env.WaitReady(w)
+	equal(t, "volumes", []string{"vol-1 w 1 ada"}, storage.list())
+	equal(t, "claim", env.Namespace+"/w holds vol-1", w.Annotations[volumeClaim])
+}
+
+func TestGuarantee8AClaimOnANameStaysDeletableOnceIDsAreAssigned(t *testing.T) {
+	t.Parallel()
+	env, storage, w := cluster.Namespace(t), newStorage(true), widget("w", "1")
+	storage.volumes["old"] = volume{"old", "w", "1", "ada"}
+	storage.run(env)
+	w.Annotations = map[string]string{volumeClaim: env.Namespace + "/w holds w"}
+	env.Create(account("ada"), w)
+	notes(env, w, "old 1")
+	env.Delete(w)
 	env.WaitGone(w)
 	equal(t, "volumes", nil, storage.list())
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -28,8 +27,7 @@ import (
 // engine joins the packages below internal/engine into one controller. It does not depend on the parent's Go type.
 type engine struct {
 	interval   time.Duration
-	selector   labels.Selector // nil for all objects
-	conditions []string        // the types that the controller has declared
+	conditions []string // the types that the controller has declared
 
 	watcher    *watch.Watcher
 	references *watch.References
@@ -65,12 +63,12 @@ func newEngine(mgr manager.Manager, parent client.Object, o Options, kinds decla
 	}
 	store := &view.Store{
 		Controller: ssa.Controller{Name: name, ParentKind: kind.GVK.GroupKind()},
-		Watcher:    w, Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: mgr.GetAPIReader(),
+		Watcher:    w, Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: mgr.GetAPIReader(), Selector: o.Selector,
 	}
 	recorder := mgr.GetEventRecorder(name)
 	program, _, _ := strings.Cut(cmp.Or(mgr.GetConfig().UserAgent, rest.DefaultKubernetesUserAgent()), "/")
 	e := &engine{
-		interval: o.Interval, selector: o.Selector, watcher: w, references: watch.NewReferences(w), holds: watch.Holds{Watcher: w}, store: store, status: fields,
+		interval: o.Interval, watcher: w, references: watch.NewReferences(w), holds: watch.Holds{Watcher: w}, store: store, status: fields,
 		children: children.Config{Store: store, Retired: sets.New[*watch.Kind](), Program: program, Status: fields, Recorder: recorder},
 		states:   status.Tracker{Controller: name, Recorder: recorder},
 		refusals: queue.Backoff{Min: cmp.Or(o.MinBackoff, 50*time.Millisecond), Max: cmp.Or(o.MaxBackoff, 5*time.Minute)},
@@ -123,11 +121,6 @@ func (e *engine) forget(key types.NamespacedName) {
 	for _, forget := range e.onForget {
 		forget(key)
 	}
-}
-
-// selects reports whether this process is to reconcile a parent.
-func (e *engine) selects(parent client.Object) bool {
-	return e.selector == nil || e.selector.Matches(labels.Set(parent.GetLabels()))
 }
 
 // driftDelay is between 90% and 100% of the interval, so that objects that were made together are not all checked at once.

@@ -64,11 +64,13 @@ type External[T client.Object, R any] struct {
 	Delete func(ctx context.Context, id string) error
 
 	// AssignedID is for a service that chooses the IDs itself, and reads one from a resource. The
-	// object records that ID in its claim, and Observe and Delete are called with it.
+	// object records that ID in its claim, and Observe and Delete are called with it. No two resources may have the same
+	// ID, whatever Connect leads to: if need be, put the server or the account in front.
+	// If the resource disappears, the object stalls with [ReasonResourceNotFound], and makes no other.
 	AssignedID func(have R) string
 	// Find goes with AssignedID. It returns the resource that has this name, such as in a tag, or nil.
 	// It is how a resource is found again if a crash or a timeout has lost the reply to Create.
-	// Without it, the object then stalls with [ReasonCreateUnconfirmed], and nothing is made twice.
+	// Without it, the object then stalls with [ReasonCreateUnconfirmed].
 	Find func(ctx context.Context, name string) (*R, error)
 
 	// Connect is for a service whose address or credentials differ between objects. It returns the

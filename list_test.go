@@ -128,6 +128,24 @@ func TestGuarantee10ShardsShareAKindAndHandAnObjectOver(t *testing.T) {
 	equal(t, "writes of b", []string{"patch widgets/status w", "apply configmaps w"}, b.Settle().Writes().Strings())
 }
 
+func TestGuarantee10AShardWritesNoStatusToAnObjectThatHasLeftIt(t *testing.T) {
+	t.Parallel()
+	env, slow := cluster.Namespace(t), newGate()
+	ctl := runWith(env, withOptions(settle.Options{Selector: labels.Set{"shard": "a"}.AsSelector()}), func(ctx context.Context, _ *settle.Pass, _ *Widget) error {
+		slow.wait(ctx)
+		return nil
+	})
+	w := widget("w", "1")
+	w.Labels = map[string]string{"shard": "a"}
+	env.Create(w)
+	atLeast(env, &slow.entered, 1)
+	env.Edit(w, func() { w.Labels["shard"] = "b" })
+	close(slow.open)
+	ctl.ExpectWrites(func() {})
+	env.Get("w", w)
+	equal(t, "conditions", nil, conditionsOf(w))
+}
+
 func TestOutcomesCanBeTold(t *testing.T) {
 	t.Parallel()
 	waiting, stalled, transient := settle.Waiting("A", "a"), settle.Stalled("B", "b"), errors.New("c")

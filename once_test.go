@@ -13,6 +13,8 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -25,8 +27,8 @@ import (
 )
 
 const (
-	passwordMark = "once.settle.dev/secret.password"
-	jobMark      = "once.settle.dev/job.setup"
+	passwordMark = "once.settle.dev/secret_password"
+	jobMark      = "once.settle.dev/job.batch_setup"
 )
 
 // setUpOnce makes a password, runs a Job with the value as its image, and then makes a ConfigMap. The Job is removed when it ends.
@@ -53,8 +55,10 @@ func endPod(t *testing.T, env *settletest.Env) {
 	env.Edit(pod, func() { metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "settle.dev/sim-exit", "0") })
 }
 
+func ownsJobs(b *settle.Builder[*Widget]) { b.Owns(&corev1.Secret{}, &batchv1.Job{}) }
+
 func runOnce(env *settletest.Env, opts ...settletest.RunOption) *settletest.Controller {
-	return runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(&corev1.Secret{}, &batchv1.Job{}) }, setUpOnce, opts...)
+	return runWith(env, ownsJobs, setUpOnce, opts...)
 }
 
 // countObjects returns how many objects of a kind the namespace has had, from now on.
@@ -106,6 +110,12 @@ func crashAt(n int32, received bool, crashed *atomic.Bool) settletest.RunOption 
 }
 
 func setupJob() *batchv1.Job { return &batchv1.Job{ObjectMeta: named("setup")} }
+
+func awaitRunningJob(env *settletest.Env) *batchv1.Job {
+	job := setupJob()
+	env.WaitUntil(job, "run", func() bool { return job.Status.Ready != nil && *job.Status.Ready == 1 })
+	return job
+}
 
 func TestGuarantee15NothingIsMadeTwiceWhereverTheControllerCrashes(t *testing.T) {
 	t.Parallel()
@@ -178,10 +188,9 @@ func TestGuarantee15AVanishedChildStallsAndSaysHowToGoOn(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)
 	secrets, pods := countObjects(t, env, &corev1.SecretList{}), countObjects(t, env, &corev1.PodList{})
-	ctl, w, job := runOnce(env), widget("w", "setup:sim-slow"), setupJob()
+	ctl, w := runOnce(env), widget("w", "setup:sim-slow")
 	env.Create(w)
-	env.WaitUntil(job, "run", func() bool { return job.Status.Ready != nil && *job.Status.Ready == 1 })
-	env.Delete(job, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	env.Delete(awaitRunningJob(env), client.PropagationPolicy(metav1.DeletePropagationBackground))
 	contains(t, env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildVanished).Message, "Job setup", jobMark+`="`+env.Namespace+`/w done"`)
 	env.Edit(w, func() { w.Annotations[jobMark] = env.Namespace + "/w done" })
 	env.WaitReady(w)
@@ -223,8 +232,7 @@ func TestGuarantee15AJobRunsAgainOnlyIfItHasFailedOrNeverStartedAndItsSpecChange
 	env.WaitUntil(job, "run the third image", func() bool { return hasImage("setup:sim-slow")() && *job.Status.Ready == 1 })
 
 	set(env, w, "setup:1")
-	observed(env, w)
-	ctl.Settle()
+	contains(t, env.WaitCondition(w, settle.ConditionReady, "False", settle.ReasonProgressing).Message, "an earlier spec", jobMark)
 	endPod(t, env)
 	env.WaitReady(w)
 	equal(t, "Jobs", 3, jobs())
@@ -234,7 +242,7 @@ func TestGuarantee15AStaleParentMakesNothingAgain(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)
 	secrets, entered, w := countObjects(t, env, &corev1.SecretList{}), newGate(), widget("w", "setup:1")
-	ctl := runWith(env, func(b *settle.Builder[*Widget]) { b.Owns(&corev1.Secret{}, &batchv1.Job{}) }, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+	ctl := runWith(env, ownsJobs, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
 		entered.wait(ctx)
 		return setUpOnce(ctx, pass, w)
 	})
@@ -265,4 +273,62 @@ func TestGuarantee15ACopyOfAManifestStartsAfreshAndANewParentTakesWhatWasKept(t 
 	env.Create(w)
 	env.WaitReady(w)
 	equal(t, "passwords", 1, secrets())
+}
+
+func TestGuarantee15TheRecordsAreNoPartOfAJobThatCopiesItsParentsAnnotations(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	jobs, w := countObjects(t, env, &batchv1.JobList{}), widget("w", "setup:sim-fail")
+	ctl := runWith(env, ownsJobs, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		return pass.Apply(ctx, settle.Once(jobOf(w.Spec.Value).WithAnnotations(w.Annotations)))
+	})
+	env.Create(w)
+	env.WaitCondition(w, settle.ConditionStalled, "True", settle.ReasonChildFailed)
+	ctl.ExpectWrites(ctl.Restart)
+	equal(t, "Jobs", 1, jobs())
+
+	// The quota that the failed Job fills is no objection to its replacement.
+	one := corev1.ResourceList{"count/jobs.batch": resource.MustParse("1")}
+	quota := &corev1.ResourceQuota{ObjectMeta: named("q"), Spec: corev1.ResourceQuotaSpec{Hard: one}}
+	env.Create(quota)
+	env.WaitUntil(quota, "be full", func() bool { return equality.Semantic.DeepEqual(quota.Status.Used, one) })
+	set(env, w, "setup:1")
+	env.WaitReady(w)
+}
+
+func TestGuarantee15APassFollowsTheRecordOfAJobsEnd(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	ctl := runWith(env, ownsJobs, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		job := settle.Once(jobOf(w.Spec.Value))
+		return pass.Apply(ctx, settle.After(configMap("last", "1"), job), job)
+	})
+	env.Create(widget("w", "setup:sim-slow"))
+	job := awaitRunningJob(env)
+	// With the controller down, no event of the Job comes after the pass that records its end.
+	ctl.Stop()
+	endPod(t, env)
+	env.WaitUntil(job, "complete", func() bool { return job.Status.CompletionTime != nil })
+	ctl.Restart()
+	holdsValue(env, "last", "1")
+}
+
+func TestGuarantee15AnEditThatLeavesAChildOutPrunesItOnlyIfNothingIsLost(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	ctl := runWith(env, ownsJobs, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		if w.Spec.Value == "off" {
+			return nil
+		}
+		return pass.Apply(ctx, settle.Once(jobOf("setup:sim-slow")), settle.Once(corev1ac.Secret("password", "")))
+	})
+	w := widget("w", "on")
+	env.Create(w)
+	awaitRunningJob(env)
+	ctl.ExpectWrites(func() { set(env, w, "off") }, "patch widgets/status w")
+	set(env, w, "on")
+	endPod(t, env)
+	env.WaitReady(w)
+	ctl.ExpectWrites(func() { set(env, w, "off") }, "delete jobs setup", "patch widgets/status w")
+	ctl.ExpectWrites(func() { env.Edit(w, func() { delete(w.Annotations, passwordMark) }) }, "delete secrets password")
 }

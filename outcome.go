@@ -68,7 +68,7 @@ const (
 	ReasonIDTaken           = status.ReasonIDTaken           // Another object holds the ID of the external resource.
 	ReasonInvalidPolicy     = status.ReasonInvalidPolicy     // The policy for the external resource is unknown.
 	ReasonCreateUnconfirmed = status.ReasonCreateUnconfirmed // An external resource may have been made, and its ID is not known.
-	ReasonResourceNotFound  = status.ReasonResourceNotFound  // The external resource that is only observed does not exist.
+	ReasonResourceNotFound  = status.ReasonResourceNotFound  // An external resource that the object may not make, or not again, does not exist.
 	ReasonThrottled         = status.ReasonThrottled         // The outside service has asked for a pause.
 	ReasonDeleting          = status.ReasonDeleting          // The external resource takes a while to go.
 )

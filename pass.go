@@ -16,7 +16,8 @@ import (
 
 // Pass is one run of a controller's function over one object. It records what
 // the function reads and writes. It is safe for concurrent use on different
-// children, and must not be kept after the function returns.
+// children, apart from calls that write to the parent: see [Pass.PatchMetadata],
+// [Once] and [AnyKind]. It must not be kept after the function returns.
 type Pass struct {
 	engine   *engine
 	view     *view.View

@@ -21,13 +21,13 @@ import (
 //	})
 func ReadyWhen[P client.Object](child runtime.ApplyConfiguration, ready func(live P) bool) runtime.ApplyConfiguration {
 	m := children.Mark(child)
-	m.ReadyWhen = func(key watch.Key, obj client.Object) (bool, error) {
+	m.ReadyWhen = new(func(key watch.Key, obj client.Object) (bool, error) {
 		live, ok := watch.Clone(obj).(P)
 		if !ok {
 			return false, Stalled(status.ReasonInvalidChild, "ReadyWhen takes a %T, but Owns declares %s as %T: use that type", live, key.Kind.GVK.Kind, obj)
 		}
 		return ready(live), nil
-	}
+	})
 	return m
 }
 

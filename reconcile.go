@@ -53,7 +53,7 @@ func (r *reconciler[T]) reconcile(ctx context.Context, req reconcile.Request) (r
 	defer p.view.Close()
 	p.children = children.NewSet(&r.children, p.view, p.reads, &p.journal)
 
-	if err := p.view.ReadParent(ctx); apierrors.IsNotFound(err) || err == nil && !r.selects(p.view.Parent) {
+	if err := p.view.ReadParent(ctx); apierrors.IsNotFound(err) || err == nil && !r.store.Selects(p.view.Parent) {
 		r.forget(req.NamespacedName)
 		return reconcile.Result{}, nil
 	} else if err != nil {

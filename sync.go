@@ -21,7 +21,7 @@ import (
 const (
 	// servicePoll is how often a resource that takes a while to appear or to go is looked at.
 	servicePoll = 2 * time.Second
-	// creationGrace is how long a service may take to show a resource whose ID it has just assigned.
+	// creationGrace is how long a service may take to show a resource that it has just made, if it assigns the IDs.
 	creationGrace = 30 * time.Second
 )
 
@@ -35,7 +35,7 @@ type resource[T client.Object, R any] struct {
 	// id is the resource's ID. If the service assigns those and there is no resource, it is the name.
 	id   string
 	have *R
-	// claimed says that the object's claim is about this very resource.
+	// claimed says that the object had a claim when the pass began.
 	claimed bool
 }
 
@@ -135,50 +135,52 @@ func (r *resource[T, R]) connect(ctx context.Context) (err error) {
 	return nil
 }
 
-// locate connects, and looks for the resource: by its ID, and if that is the service's to assign, also by its name.
-func (r *resource[T, R]) locate(ctx context.Context) (err error) {
+// locate connects, and looks for the resource. If it finds none and returns nil, a new one may be made.
+func (r *resource[T, R]) locate(ctx context.Context) error {
 	if err := r.connect(ctx); err != nil {
 		return err
 	}
 	if r.AssignedID == nil {
 		return r.read(ctx, r.calls.Observe)
 	}
-	known, recorded := r.memory.Of(r.obj), r.claims.AssignedID(r.obj)
+	known, name, recorded := r.memory.Of(r.obj), r.ID(r.obj), r.claims.AssignedID(r.obj)
 	// A Create whose ID could not be recorded is still known in memory.
-	if r.id = cmp.Or(recorded, known.CreatedID); r.id != "" {
+	if r.id = cmp.Or(recorded, known.CreatedID, name); r.id != name || recorded != "" {
 		if err := r.read(ctx, r.calls.Observe); err != nil {
 			return err
 		}
-		if r.have == nil && r.id == known.CreatedID && time.Since(known.CreatedAt) < creationGrace {
-			r.pass.RequeueAfter(servicePoll)
-			return Waiting(ReasonProgressing, "waiting for %s %s to appear", r.Name, r.id)
-		}
-		if r.have != nil && recorded != "" {
-			known.CreatedID = ""
-		}
-		if r.have != nil {
-			return nil
+	}
+	// A claim on the name itself is from before the controller had AssignedID.
+	if r.have == nil && r.id == name && r.calls.Find != nil {
+		if err := r.read(ctx, r.calls.Find); err != nil {
+			return err
 		}
 	}
-	if r.id = r.ID(r.obj); r.calls.Find == nil {
-		return r.checkConfirmed()
+	if r.have == nil {
+		return r.explainMiss(known, r.id != name)
 	}
-	if err := r.read(ctx, r.calls.Find); err != nil || r.have == nil {
-		return err
+	if r.id = r.AssignedID(*r.have); r.id == recorded {
+		known.CreatedID, known.CreatedAt = "", time.Time{}
 	}
-	// If the recorded resource has gone, one that has its name is not the one that was claimed.
-	r.id = r.AssignedID(*r.have)
-	r.claimed = r.claimed && (recorded == "" || recorded == r.id)
 	return nil
 }
 
-// checkConfirmed stalls an object whose last Create may have made a resource that nothing can find.
-func (r *resource[T, R]) checkConfirmed() error {
-	if !r.claims.Says(r.obj, external.Creates) {
-		return nil
+// explainMiss returns an error if a resource whose ID the service assigns may exist although no read shows it.
+func (r *resource[T, R]) explainMiss(known *external.Known[Calls[R]], byID bool) error {
+	switch {
+	case !byID && r.calls.Find == nil && r.claimed:
+		return Stalled(ReasonCreateUnconfirmed, "%s %s may have been made, and its ID is not known: if it exists, set the annotation %s=%q with its ID, and if not, remove that annotation",
+			r.Name, r.id, r.claims.Annotation, r.claims.Value(r.obj, external.Holds, "ID"))
+	case r.claimed && time.Since(known.CreatedAt) < creationGrace:
+		r.pass.RequeueAfter(servicePoll)
+		return Waiting(ReasonProgressing, "waiting to see whether %s %s appears", r.Name, r.id)
+	case byID && r.claims.AssignedID(r.obj) != "" && r.obj.GetDeletionTimestamp() == nil:
+		// The credentials may be another account's. A new resource would take the place of the only record of this one.
+		r.pass.RequeueAfter(r.pass.engine.driftDelay())
+		return Stalled(ReasonResourceNotFound, "%s %s cannot be found: check the credentials, or have a new one made by removing the annotation %s", r.Name, r.id, r.claims.Annotation)
 	}
-	return Stalled(ReasonCreateUnconfirmed, "the reply to the creation of %s %s was lost: if it exists, set the annotation %s=%q with its ID, and if not, remove that annotation",
-		r.Name, r.id, r.claims.Annotation, r.claims.Value(r.obj, external.Holds, "ID"))
+	r.id, known.CreatedID = r.ID(r.obj), ""
+	return nil
 }
 
 // checkFree returns a stall if the resource was found by its name, and another object holds its ID.
@@ -203,13 +205,18 @@ func (r *resource[T, R]) create(ctx context.Context, want R) (*R, error) {
 		return nil, err
 	}
 	sent := false
-	if err := r.call(ctx, ConditionCreateFailed, "creating", func(ctx context.Context) (err error) {
+	err := r.call(ctx, ConditionCreateFailed, "creating", func(ctx context.Context) (err error) {
 		sent = true
 		r.have, err = r.calls.Create(ctx, want)
 		return err
-	}); err != nil {
+	})
+	if verb == external.Creates && sent && !definitelyRefused(err) {
+		r.memory.Of(r.obj).CreatedAt = time.Now()
+	}
+	if err != nil {
 		r.pass.RequeueAfter(r.pass.engine.driftDelay()) // No watch reports when the cause of a refusal has gone.
-		if definitelyRefused(err) || verb == external.Creates && (!sent || status.ReasonOf(err) == ReasonThrottled) {
+		// If the ID is the service's to assign, a claim of an earlier attempt stays, since that attempt may have made a resource.
+		if verb == external.Holds && definitelyRefused(err) || verb == external.Creates && !r.claimed && (!sent || definitelyRefused(err)) {
 			err = errors.Join(err, r.claims.Withdraw(ctx, v))
 		}
 		return nil, err
@@ -222,8 +229,7 @@ func (r *resource[T, R]) create(ctx context.Context, want R) (*R, error) {
 		return nil, fmt.Errorf("the Create of the External %q must return the resource with its ID", r.Name)
 	}
 	r.id = r.AssignedID(*r.have)
-	known := r.memory.Of(r.obj)
-	known.CreatedID, known.CreatedAt = r.id, time.Now()
+	r.memory.Of(r.obj).CreatedID = r.id
 	r.changed(ctx, "Created")
 	return r.have, r.claims.Take(ctx, v, external.Holds, r.id)
 }
@@ -269,7 +275,7 @@ func (x *External[T, R]) finalize(ctx context.Context, p *Pass, obj T) error {
 	if err := r.locate(ctx); err != nil {
 		return err
 	}
-	if r.have == nil || !r.claimed || r.checkFree() != nil {
+	if r.have == nil || r.checkFree() != nil {
 		return nil //nolint:nilerr // The error says that the resource is another object's.
 	}
 	return r.delete(ctx)

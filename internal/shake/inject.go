@@ -173,6 +173,11 @@ func (r *run) drift(ctx context.Context) error {
 	var err error
 	if r.fault.Mode == "delete" {
 		r.DeletedByFault[child.GetUID()] = true
+		for _, o := range state { // A namespace takes its content along.
+			if o.Raw != nil && child.GetKind() == "Namespace" && o.Raw.GetNamespace() == child.GetName() {
+				r.DeletedByFault[o.Raw.GetUID()] = true
+			}
+		}
 		err = r.cluster.client.Delete(ctx, edited, client.PropagationPolicy(metav1.DeletePropagationBackground))
 	} else if faults.Edit(edited) {
 		err = r.cluster.client.Patch(ctx, edited, client.MergeFrom(child))

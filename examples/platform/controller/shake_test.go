@@ -32,6 +32,10 @@ func TestTheControllersSurviveFaults(t *testing.T) {
 				Command: []string{program}, MaxRuns: *faults,
 			}
 			switch kind {
+			case "tenant":
+				if *faults > 0 { // Of all its faults, this one asks the most of the controller and of the comparison.
+					scenario.Replay = "drift:1:delete:namespace/shop-staging"
+				}
 			case "database":
 				scenario.Baseline = "testdata/database.accepted"
 			case "bucket":

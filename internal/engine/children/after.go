@@ -2,10 +2,15 @@ package children
 
 import (
 	"context"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/status"
 	"github.com/settle-k8s/settle/internal/engine/view"
+	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
 // applyInTurn applies a child, unless that would make or change it before its prerequisites are ready.
@@ -19,7 +24,7 @@ func (s *Set) applyInTurn(ctx context.Context, d *desired) error {
 	}
 	var last view.Applied
 	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
-	unchanged := live != nil && last.Digest == d.digest
+	unchanged := live != nil && last.Digest == d.digest && last.Hash == live.GetAnnotations()[ssa.HashAnnotation]
 	if live != nil && !unchanged {
 		if unchanged, err = s.isApplied(ctx, d, live); err != nil {
 			return err
@@ -40,9 +45,22 @@ func (s *Set) applyInTurn(ctx context.Context, d *desired) error {
 	return nil
 }
 
+// prerequisiteID is equal for the same prerequisite of several children, so that one Apply judges it once.
+type prerequisiteID struct {
+	configuration runtime.ApplyConfiguration
+	object        client.Object
+	readyWhen     *func(watch.Key, client.Object) (bool, error)
+	once          bool
+}
+
 // checkPrerequisites sets d.waitsFor if one of them is not ready. The error is a failure to find that out.
 func (s *Set) checkPrerequisites(ctx context.Context, d *desired) error {
 	for _, m := range flatten(d.marks.After) {
+		id := prerequisiteID{m.Configuration, m.Object, m.ReadyWhen, m.Once}
+		canCompare := reflect.ValueOf(id).Comparable()
+		if canCompare && d.knownReady[id] {
+			continue
+		}
 		prerequisite, err := s.desire(ctx, m)
 		if err == nil {
 			err = s.ready(ctx, prerequisite)
@@ -50,6 +68,9 @@ func (s *Set) checkPrerequisites(ctx context.Context, d *desired) error {
 		o := status.OutcomeOf(err)
 		switch {
 		case err == nil:
+			if canCompare {
+				d.knownReady[id] = true
+			}
 			continue
 		case o == nil:
 			return err

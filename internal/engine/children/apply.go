@@ -64,7 +64,9 @@ func (s *Set) Apply(ctx context.Context, children ...runtime.ApplyConfiguration)
 }
 
 func (s *Set) applyEach(ctx context.Context, wanted []*desired) error {
+	knownReady := map[prerequisiteID]bool{}
 	for _, d := range wanted {
+		d.knownReady = knownReady
 		s.mu.Lock()
 		twice := s.byIdentity[identify(d.key)] != nil
 		s.applied, s.byIdentity[identify(d.key)] = append(s.applied, d), d

@@ -38,6 +38,9 @@ type desired struct {
 
 	failure  error  // why Apply could not make the child match
 	waitsFor string // the prerequisite that keeps the child from being made or changed
+	remark   string // what the parent's condition should say while the child is not ready
+
+	knownReady map[prerequisiteID]bool // shared by the children of one Apply
 }
 
 func (d *desired) isSecret() bool {

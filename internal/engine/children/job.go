@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,14 +23,17 @@ import (
 // notStartedAnnotation is on a Job that is suspended only until its parent has recorded it. This is a stored format.
 const notStartedAnnotation = "settle.dev/not-started"
 
-func (d *desired) isJob() bool {
-	return d.key.Kind.GVK.GroupKind() == schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"}
+// podPoll is how often a pod is looked at that has a node and no status yet. No event of its Job reports the change.
+const podPoll = 2 * time.Second
+
+func isJob(key watch.Key) bool {
+	return key.Kind.GVK.GroupKind() == schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"}
 }
 
 // beforeItsStart returns the form in which a child that is made once is created. A Job is suspended and has no TTL,
 // so that it can neither run before the parent records its start, nor be removed before the parent records its end.
 func (d *desired) beforeItsStart() *desired {
-	if !d.isJob() {
+	if !isJob(d.key) {
 		return d
 	}
 	first := *d
@@ -113,15 +116,18 @@ func (s *Set) patchJob(ctx context.Context, key watch.Key, patch []byte) error {
 func (s *Set) replaceJob(ctx context.Context, d *desired, live client.Object, fields map[string]any, p progress) (replaced bool, err error) {
 	if !p.hasFailed() {
 		if ran, err := s.hasRun(ctx, live, fields); ran || err != nil {
+			d.remark = fmt.Sprintf("it has started with an earlier spec; to run the new one in its place, delete the Job and then the annotation %s", s.onceAnnotation(d.key))
 			return false, err
 		}
 	}
 	if err := s.checkPrerequisites(ctx, d); err != nil || d.waitsFor != "" {
 		return false, err
 	}
-	// The name is the last thing that the server checks, so a taken name means that all else has passed.
-	if err := s.Client.Create(ctx, d.request("", ""), client.DryRunAll); err != nil && !apierrors.IsAlreadyExists(err) {
+	old := ssa.Child{Want: d.request("", ""), Live: &unstructured.Unstructured{Object: fields}, Resource: d.key.Kind.Resource().Resource}
+	if plan, err := ssa.DecideReplacement(old, &ssa.DryRunner{Context: ctx, Client: s.Client, Manager: s.Controller.Name}); err != nil {
 		return false, s.explainApply(d.key, err)
+	} else if plan.Action == ssa.Refuse {
+		return false, s.explainPlan(d.key, plan)
 	}
 	if err := s.view.ConfirmParent(ctx); err != nil {
 		return false, err
@@ -135,7 +141,7 @@ func (s *Set) replaceJob(ctx context.Context, d *desired, live client.Object, fi
 	return true, s.delete(ctx, "Deleted", d.key, live, new(live.GetResourceVersion()), client.PropagationPolicy(metav1.DeletePropagationForeground))
 }
 
-// hasRun reports whether a container of an unfinished Job has started.
+// hasRun reports whether a container of an unfinished Job may have started.
 func (s *Set) hasRun(ctx context.Context, job client.Object, fields map[string]any) (bool, error) {
 	if slices.ContainsFunc([]string{"ready", "succeeded", "failed"}, func(count string) bool { return ready.Number(fields, "status", count) > 0 }) {
 		return true, nil
@@ -145,9 +151,13 @@ func (s *Set) hasRun(ctx context.Context, job client.Object, fields map[string]a
 		return false, fmt.Errorf("listing the pods of Job %s, to see whether its new spec can still take its place: %w", job.GetName(), err)
 	}
 	return slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool {
-		return pod.Status.Phase != corev1.PodPending ||
-			slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(c corev1.ContainerStatus) bool {
-				return c.State.Waiting == nil || c.LastTerminationState.Terminated != nil
-			})
+		containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+		if pod.Spec.NodeName != "" && len(containers) == 0 {
+			s.journal.RequeueAfter(podPoll)
+			return true
+		}
+		return slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool {
+			return c.State.Waiting == nil || c.LastTerminationState.Terminated != nil
+		})
 	}), nil
 }

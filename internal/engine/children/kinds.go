@@ -12,13 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/compact"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/status"
 	"github.com/settle-k8s/settle/internal/engine/watch"
 )
-
-// kindsPrefix, with the controller's name, is the annotation in which a parent lists the
-// run-time kinds of its children, such as "ConfigMap,Deployment.apps". This is a stored format.
-const kindsPrefix = "kinds.settle.dev/"
 
 // RuntimeKinds are the kinds that a controller has met without having declared them.
 type RuntimeKinds struct {
@@ -59,7 +56,17 @@ func (s *Set) ownedKind(ctx context.Context, gvk schema.GroupVersionKind) (k *wa
 			return nil, err
 		}
 	}
-	return k, s.Watcher.Sync(ctx, k, s.view.Key.Namespace)
+	err = s.Watcher.Sync(ctx, k, s.view.Key.Namespace)
+	if k.Runtime && status.ReasonOf(err) == status.ReasonMissingCRD {
+		s.Runtime.forget(gvk) // Users can make up any number of kinds.
+	}
+	return k, err
+}
+
+func (r *RuntimeKinds) forget(gvk schema.GroupVersionKind) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.kinds, gvk)
 }
 
 // kindOf is ownedKind for a caller that needs the kind to be cached as the type of obj.
@@ -79,7 +86,7 @@ func parseKinds(list string) sets.Set[string] {
 }
 
 func (s *Set) recordedKinds() sets.Set[string] {
-	return parseKinds(s.view.Parent.GetAnnotations()[kindsPrefix+s.Controller.Name])
+	return parseKinds(s.view.Parent.GetAnnotations()[ssa.KindsPrefix+s.Controller.Name])
 }
 
 func runtimeKindsOf(children []*desired) sets.Set[string] {
@@ -93,7 +100,7 @@ func runtimeKindsOf(children []*desired) sets.Set[string] {
 }
 
 func (s *Set) editRecordedKinds(ctx context.Context, edit func(sets.Set[string]) sets.Set[string]) error {
-	name := kindsPrefix + s.Controller.Name
+	name := ssa.KindsPrefix + s.Controller.Name
 	if err := s.view.EditMetadata(ctx, func(_, annotations map[string]string) {
 		if annotations[name] = strings.Join(sets.List(edit(parseKinds(annotations[name]))), ","); annotations[name] == "" {
 			delete(annotations, name)
@@ -117,7 +124,7 @@ func (s *Set) recordKinds(ctx context.Context, wanted []*desired) error {
 }
 
 // pruneKinds prunes the children of each recorded kind that is no longer applied, and then drops it from the record.
-func (s *Set) pruneKinds(ctx context.Context, unwanted func(watch.Key) bool, confirm func() error) error {
+func (s *Set) pruneKinds(ctx context.Context, confirm func() error) error {
 	if s.Runtime == nil {
 		return nil
 	}
@@ -128,8 +135,14 @@ func (s *Set) pruneKinds(ctx context.Context, unwanted func(watch.Key) bool, con
 	if err := confirm(); err != nil {
 		return err
 	}
-	if err := s.sweepRuntimeKinds(ctx, gone, unwanted, confirm); err != nil {
+	staying := sets.New[string]()
+	if err := s.sweepRuntimeKinds(ctx, gone, func(key watch.Key) bool {
+		if s.isIrreplaceable(key) {
+			staying.Insert(key.Kind.GVK.GroupKind().String())
+		}
+		return s.isUnwanted(key)
+	}, confirm); err != nil {
 		return err
 	}
-	return s.editRecordedKinds(ctx, func(kinds sets.Set[string]) sets.Set[string] { return kinds.Difference(gone) })
+	return s.editRecordedKinds(ctx, func(kinds sets.Set[string]) sets.Set[string] { return kinds.Difference(gone).Union(staying) })
 }

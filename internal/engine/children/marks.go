@@ -18,7 +18,8 @@ type Marked struct {
 
 	Keep, Recreate, Once, Anywhere bool
 	After                          []runtime.ApplyConfiguration
-	ReadyWhen                      func(watch.Key, client.Object) (bool, error)
+	// ReadyWhen is a pointer so that two marks can be compared.
+	ReadyWhen *func(watch.Key, client.Object) (bool, error)
 }
 
 // IsApplyConfiguration lets it pass for one.

@@ -14,9 +14,6 @@ import (
 	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
-// oncePrefix begins the annotations in which a parent records its children that are made once. This is a stored format.
-const oncePrefix = "once.settle.dev/"
-
 // progress is how far a child that is made once has come, as its parent records it.
 type progress string
 
@@ -40,10 +37,10 @@ func (p progress) allowsCreate(hash string) bool {
 
 // onceAnnotation names the child in a way that people can read, as far as the rules for a key allow.
 func (s *Set) onceAnnotation(key watch.Key) string {
-	kind := strings.ToLower(key.Kind.GVK.Kind)
-	name := oncePrefix + kind + "." + key.Name
+	name := ssa.OncePrefix + strings.ToLower(key.Kind.GVK.GroupKind().String()) + "_" + key.Name
 	if key.Namespace != s.view.Key.Namespace || len(validation.IsQualifiedName(name)) > 0 {
-		return oncePrefix + kind[:min(len(kind), 40)] + "." + digest([]byte(key.NamespacedName.String()))
+		kind := strings.ToLower(key.Kind.GVK.Kind)
+		return ssa.OncePrefix + kind[:min(len(kind), 40)] + "_" + digest([]byte(key.Kind.GVK.Group+"/"+key.NamespacedName.String()))
 	}
 	return name
 }
@@ -67,7 +64,21 @@ func (s *Set) recordProgress(ctx context.Context, key watch.Key, p progress) err
 	if err := s.view.SwapAnnotation(ctx, annotation, s.view.Parent.GetAnnotations()[annotation], value); err != nil {
 		return fmt.Errorf("recording the progress of %s: %w", s.name(key), err)
 	}
+	if p == done {
+		// The write starts no reconcile, and an earlier part of this one may have found the child not ready for lack of it.
+		s.journal.RequeueAfter(0)
+	}
 	return nil
+}
+
+// isIrreplaceable reports whether a child must outlast an edit that leaves it out, since it
+// would not be made again. Nothing is lost with a Job whose end is recorded.
+func (s *Set) isIrreplaceable(key watch.Key) bool {
+	if len(s.view.Parent.GetAnnotations()) == 0 {
+		return false
+	}
+	p := s.progressOf(key)
+	return p == started || p == done && !isJob(key)
 }
 
 // find is findOwn, except that it sends no request for a Job that is done and that the cache does not show.
@@ -82,7 +93,7 @@ func (s *Set) find(ctx context.Context, d *desired) (client.Object, error) {
 }
 
 func (s *Set) isDoneJob(d *desired) bool {
-	return d.marks.Once && d.isJob() && s.progressOf(d.key) == done
+	return d.marks.Once && isJob(d.key) && s.progressOf(d.key) == done
 }
 
 // applyOnce makes a child if the parent has never had it, and records how far it has come.
@@ -98,7 +109,7 @@ func (s *Set) applyOnce(ctx context.Context, d *desired) error {
 		return err
 	}
 	switch {
-	case d.isJob():
+	case isJob(d.key):
 		return s.advanceJob(ctx, d)
 	case live.GetDeletionTimestamp() != nil:
 		return nil // It may be what an earlier parent of this name has kept.

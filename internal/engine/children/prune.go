@@ -21,12 +21,15 @@ func (s *Set) Prune(ctx context.Context) error {
 	if s.incomplete {
 		return nil
 	}
-	unwanted := func(key watch.Key) bool { return s.byIdentity[identify(key)] == nil }
 	confirm := sync.OnceValue(func() error { return s.view.ConfirmParent(ctx) })
-	if err := s.pruneKnown(ctx, unwanted, confirm); err != nil {
+	if err := s.pruneKnown(ctx, s.isUnwanted, confirm); err != nil {
 		return err
 	}
-	return s.pruneKinds(ctx, unwanted, confirm)
+	return s.pruneKinds(ctx, confirm)
+}
+
+func (s *Set) isUnwanted(key watch.Key) bool {
+	return s.byIdentity[identify(key)] == nil && !s.isIrreplaceable(key)
 }
 
 // pruneKnown prunes the unwanted children that the watches show.

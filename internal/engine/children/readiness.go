@@ -108,6 +108,9 @@ func (s *Set) judge(ctx context.Context, d *desired) (v ready.Verdict, err error
 	if v.State == ready.Ready && d.marks.Once && d.marks.ReadyWhen == nil && s.progressOf(d.key) != done {
 		v.State = ready.Progressing // Nothing may build on the child before the parent has recorded it.
 	}
+	if v.State == ready.Progressing && d.remark != "" {
+		v = ready.Verdict{State: ready.Unknown, Message: d.remark}
+	}
 	return v, err
 }
 
@@ -123,7 +126,7 @@ func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err e
 	case d.marks.ReadyWhen != nil:
 		var ok bool
 		err := status.Guard(log.FromContext(ctx), func() (err error) {
-			ok, err = d.marks.ReadyWhen(d.key, obj)
+			ok, err = (*d.marks.ReadyWhen)(d.key, obj)
 			return err
 		})
 		if !ok {

@@ -2,7 +2,6 @@ package children
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -39,8 +38,7 @@ func (s *Set) DeleteRemote(ctx context.Context) error {
 		if !k.Anywhere {
 			continue
 		}
-		// A controller that is limited to some namespaces knows of its children only what its cache shows.
-		if err := s.sweep(ctx, k, s.isRemote, confirm); err != nil && !errors.Is(err, errMayNotList) {
+		if err := s.sweep(ctx, k, s.isRemote, confirm); err != nil {
 			return err
 		}
 	}
@@ -50,16 +48,16 @@ func (s *Set) DeleteRemote(ctx context.Context) error {
 	return s.sweepRuntimeKinds(ctx, s.recordedKinds(), s.isRemote, confirm)
 }
 
-// sweepRuntimeKinds uses the version that the server prefers now, since the one that was applied may no longer be served.
+// sweepRuntimeKinds uses a version that is served now, since the one that was applied may no longer be served.
 func (s *Set) sweepRuntimeKinds(ctx context.Context, kinds sets.Set[string], unwanted func(watch.Key) bool, confirm func() error) error {
 	for _, name := range sets.List(kinds) {
-		mapping, err := s.Client.RESTMapper().RESTMapping(schema.ParseGroupKind(name))
-		if meta.IsNoMatchError(err) {
-			continue // A kind with no CRD has no objects.
-		} else if err != nil {
+		gvk, err := s.Watcher.ServedVersion(ctx, schema.ParseGroupKind(name))
+		if err != nil {
 			return fmt.Errorf("looking up the kind %s: %w", name, err)
+		} else if gvk.Empty() {
+			continue // A kind with no CRD has no objects.
 		}
-		k, err := s.runtimeKind(mapping.GroupVersionKind)
+		k, err := s.runtimeKind(gvk)
 		if err == nil {
 			err = s.sweep(ctx, k, unwanted, confirm)
 		}
@@ -70,8 +68,6 @@ func (s *Set) sweepRuntimeKinds(ctx context.Context, kinds sets.Set[string], unw
 	return nil
 }
 
-var errMayNotList = errors.New("RBAC does not allow that")
-
 // sweep prunes the unwanted children that a list from the API server shows. The kind need not be watched.
 func (s *Set) sweep(ctx context.Context, k *watch.Kind, unwanted func(watch.Key) bool, confirm func() error) error {
 	namespace := s.view.Key.Namespace
@@ -81,10 +77,14 @@ func (s *Set) sweep(ctx context.Context, k *watch.Kind, unwanted func(watch.Key)
 	var list metav1.PartialObjectMetadataList
 	list.SetGroupVersionKind(k.GVK.GroupVersion().WithKind(k.GVK.Kind + "List"))
 	switch err := s.Live.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabels{parentLabel: s.parentDigest()}); {
-	case meta.IsNoMatchError(err), apierrors.IsNotFound(err):
+	case !k.Runtime && (meta.IsNoMatchError(err) || apierrors.IsNotFound(err)):
 		return nil // A kind with no CRD has no objects.
 	case apierrors.IsForbidden(err):
-		return fmt.Errorf("listing each %s, to delete the children among them: %w: %w", k.GVK.Kind, errMayNotList, err)
+		// A controller that is limited to some namespaces knows of its children only what its cache shows.
+		if err := s.Watcher.Sync(ctx, k, s.view.Key.Namespace); err != nil {
+			return err
+		}
+		return s.pruneKnown(ctx, unwanted, confirm)
 	case err != nil:
 		return fmt.Errorf("listing each %s, to delete the children among them: %w", k.GVK.Kind, err)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Memory holds what a process knows about each object's resource beyond the claim. C is the type
-// of the calls to the service. A restart loses all of it, and nothing is made twice or deleted for lack of it. The zero value works.
+// of the calls to the service. A restart loses all of it. The zero value works.
 type Memory[C any] struct{ objects sync.Map }
 
 // Known is the memory of one object. Only its reconciles use it, and it has one at a time.
@@ -17,9 +17,10 @@ type Known[C any] struct {
 	uid types.UID
 	// Calls are those of the last connection, or nil.
 	Calls *C
-	// CreatedID is the ID that the service has assigned at CreatedAt, until a read has shown that resource.
-	CreatedID string
+	// CreatedAt is when a Create has ended that may have made a resource, and CreatedID is the ID in its reply, if
+	// one came. Both are dropped once the ID is recorded and a read has shown the resource.
 	CreatedAt time.Time
+	CreatedID string
 }
 
 // Of returns the memory of this very object, and not that of an earlier one of its name.

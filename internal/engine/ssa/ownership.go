@@ -20,6 +20,14 @@ const (
 	NamespaceAnnotation = "settle.dev/namespace"
 )
 
+// The prefixes of the annotations in which a parent keeps records of its children. They are a stored format.
+const (
+	// OncePrefix, with the kind and name of a child that is made once, holds how far that has come.
+	OncePrefix = "once.settle.dev/"
+	// KindsPrefix, with the controller's name, lists the run-time kinds of the children, such as "ConfigMap,Deployment.apps".
+	KindsPrefix = "kinds.settle.dev/"
+)
+
 // Consent returns the value of [OwnerAnnotation] that lets a parent adopt a child.
 func Consent(parentKind schema.GroupKind, parent, childKind, child string) string {
 	return parentKind.String() + "/" + parent + " owns " + childKind + "/" + child

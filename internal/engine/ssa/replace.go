@@ -32,6 +32,11 @@ func (c Child) replace(immutable []string, refusal error, server DryRun) (Plan, 
 	if !c.Recreate {
 		return Plan{Action: Refuse, Refusal: refusal, Immutable: immutable}, nil
 	}
+	return DecideReplacement(c, server)
+}
+
+// DecideReplacement returns a plan to replace the child if the server accepts the new one in its place, and else to refuse.
+func DecideReplacement(c Child, server DryRun) (Plan, error) {
 	objection := c.tryCreate(c.Want, server)
 	if quota := exceededQuota(objection); quota != nil {
 		old := c.tryCreate(c.Live, server)

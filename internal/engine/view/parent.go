@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/compact"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/status"
 	"github.com/settle-k8s/settle/internal/engine/watch"
 )
@@ -49,7 +51,12 @@ func (v *View) ReadParent(ctx context.Context) error {
 // Begin returns the copy of the parent that the controller's function gets.
 func (v *View) Begin() client.Object {
 	v.Generation, v.metadataChanged = v.Parent.GetGeneration(), false
-	return watch.Clone(v.Parent)
+	obj := watch.Clone(v.Parent)
+	// If a controller copied the records to a child with the other annotations, each write of one would change that child's spec.
+	maps.DeleteFunc(obj.GetAnnotations(), func(name, _ string) bool {
+		return strings.HasPrefix(name, ssa.OncePrefix) || strings.HasPrefix(name, ssa.KindsPrefix)
+	})
+	return obj
 }
 
 // storeParent records the parent from a reply.
@@ -66,11 +73,11 @@ func (v *View) storeParent(obj client.Object) {
 }
 
 // liveParent reads the parent from the API server. It returns [status.ErrParentGone] if
-// that has been deleted, or replaced by another of its name.
+// that has been deleted, replaced by another of its name, or moved to another shard.
 func (v *View) liveParent(ctx context.Context) (client.Object, error) {
 	obj := v.store.Watcher.Parent.New()
 	err := v.store.Live.Get(ctx, v.Key, obj)
-	if apierrors.IsNotFound(err) || err == nil && obj.GetUID() != v.Parent.GetUID() {
+	if apierrors.IsNotFound(err) || err == nil && (obj.GetUID() != v.Parent.GetUID() || !v.store.Selects(obj)) {
 		return nil, status.ErrParentGone
 	}
 	if err != nil {

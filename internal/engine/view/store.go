@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -32,9 +33,16 @@ type Store struct {
 	// Client writes. Cache reads from the informers, and Live from the API server.
 	Client      client.Client
 	Cache, Live client.Reader
+	// Selector, unless it is nil, picks the parents that this process reconciles.
+	Selector labels.Selector
 
 	mu      sync.Mutex
 	entries map[types.NamespacedName]*entry
+}
+
+// Selects reports whether this process is to reconcile a parent.
+func (s *Store) Selects(parent client.Object) bool {
+	return s.Selector == nil || s.Selector.Matches(labels.Set(parent.GetLabels()))
 }
 
 // entry is what is known about one parent.

@@ -5,11 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/kube-openapi/pkg/spec3"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle-k8s/settle/internal/engine/ssa"
@@ -81,4 +85,28 @@ func (w *Watcher) HasStatus(ctx context.Context, k *Kind) (bool, error) {
 		}
 		return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == k.Resource().Resource+"/status" }), nil
 	})
+}
+
+// ServedVersion returns a version in which the API server serves a kind right now, or the empty value if there is none.
+// The manager's mapper cannot say, since it never forgets a version.
+func (w *Watcher) ServedVersion(ctx context.Context, kind schema.GroupKind) (served schema.GroupVersionKind, err error) {
+	prefix, group := "/api", metav1.APIGroup{Versions: []metav1.GroupVersionForDiscovery{{Version: "v1"}}}
+	if kind.Group != "" {
+		if prefix = "/apis"; len(validation.IsDNS1123Subdomain(kind.Group)) > 0 {
+			return served, nil
+		}
+		if err := w.discovery.RESTClient().Get().AbsPath(prefix, kind.Group).Do(ctx).Into(&group); err != nil {
+			return served, client.IgnoreNotFound(err)
+		}
+	}
+	for _, version := range group.Versions {
+		var list metav1.APIResourceList
+		if err := w.discovery.RESTClient().Get().AbsPath(prefix, kind.Group, version.Version).Do(ctx).Into(&list); err != nil {
+			return served, err
+		}
+		if slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind && !strings.Contains(r.Name, "/") }) {
+			return kind.WithVersion(version.Version), nil
+		}
+	}
+	return served, nil
 }
