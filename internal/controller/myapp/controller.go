@@ -14,7 +14,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -49,7 +48,7 @@ type run struct {
 
 func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.MyApp) (err error) {
 	r := &run{controller: c, pass: pass, app: app}
-	if app.Status.ObservedGeneration == app.Generation && meta.IsStatusConditionTrue(app.Status.Conditions, "Ready") {
+	if app.Status.ObservedGeneration == app.Generation && meta.IsStatusConditionTrue(app.Status.Conditions, settle.ConditionReady) {
 		r.readyWith = app.Status.ClassRevision
 	}
 	if r.live, err = settle.Child[appsv1.Deployment](ctx, pass, app.Name); err != nil {
@@ -83,12 +82,4 @@ func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.M
 		return err
 	}
 	return r.release(ctx, next)
-}
-
-func apply[T client.Object](ctx context.Context, pass *settle.Pass, objects ...T) error {
-	var children []runtime.ApplyConfiguration
-	for _, obj := range objects {
-		children = append(children, settle.Object(obj))
-	}
-	return pass.Apply(ctx, children...)
 }

@@ -84,7 +84,7 @@ func (r *run) holdUnrecorded(ctx context.Context, next *rendered, stop bool) err
 			maps.DeleteFunc(account.Annotations, func(key, _ string) bool { return render.IsTracking(key) || strings.Contains(key, "kubectl.") })
 		}
 		if err == nil {
-			err = apply(ctx, r.pass, render.MergeAccounts(account, wanted))
+			err = r.pass.Apply(ctx, settle.Object(render.MergeAccounts(account, wanted)))
 		}
 		if err != nil {
 			return err
@@ -96,7 +96,7 @@ func (r *run) holdUnrecorded(ctx context.Context, next *rendered, stop bool) err
 	if wanted := next.children.Service; wanted != nil {
 		service, err := settle.Child[corev1.Service](ctx, r.pass, wanted.Name)
 		if err == nil && service == nil {
-			err = apply(ctx, r.pass, wanted)
+			err = r.pass.Apply(ctx, settle.Object(wanted))
 		}
 		if err != nil {
 			return err

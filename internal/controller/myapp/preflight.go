@@ -95,7 +95,7 @@ func (r *run) awaitAccount(ctx context.Context, v *rendered) error {
 	}
 	if !ready {
 		r.pass.RequeueAfter(0)
-		return settle.Waiting("Progressing", "waiting for ServiceAccount %s", wanted.Name)
+		return settle.Waiting(settle.ReasonProgressing, "waiting for ServiceAccount %s", wanted.Name)
 	}
 	return nil
 }

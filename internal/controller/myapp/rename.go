@@ -81,7 +81,7 @@ func (r *run) renamePorts(ctx context.Context, children *render.Children) (pendi
 	}
 
 	r.pass.RequeueAfter(proxyLag / 6)
-	pending = settle.Waiting("Progressing", "renaming a port of Service %s", live.Name)
+	pending = settle.Waiting(settle.ReasonProgressing, "renaming a port of Service %s", live.Name)
 	if len(renames) > 0 && age < proxyLag {
 		return nil, pending
 	}

@@ -82,7 +82,7 @@ func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
 	target, _ := revisionOf(class)
 	if pin == "" || app.Spec.ClassName != "" && ClassOfRevision(pin) != class.Name {
 		// The app is new to the class. If a change of the class has been stopped, it gets the last settings that worked.
-		if pin = target; meta.IsStatusConditionTrue(class.Status.Conditions, "Stalled") && class.Status.Revision == target && class.Status.StableRevision != "" {
+		if pin = target; meta.IsStatusConditionTrue(class.Status.Conditions, settle.ConditionStalled) && class.Status.Revision == target && class.Status.StableRevision != "" {
 			pin = class.Status.StableRevision
 		}
 	}

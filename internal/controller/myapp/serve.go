@@ -46,7 +46,7 @@ func (r *run) release(ctx context.Context, next *rendered) error {
 	}
 	r.reportDeferred(s)
 	if s.keepAll {
-		return cmp.Or(cause, s.waiting, settle.Waiting("Progressing", "waiting for Deployment %s", r.app.Name))
+		return cmp.Or(cause, s.waiting, settle.Waiting(settle.ReasonProgressing, "waiting for Deployment %s", r.app.Name))
 	}
 	r.pass.Report(cause)
 	r.pass.Report(s.waiting)
@@ -81,7 +81,7 @@ func (r *run) plan(ctx context.Context, v *rendered) (*served, error) {
 	for _, e := range s.earlier {
 		s.keepAll = s.keepAll || e.children == nil && !e.Replaced
 		if e.Replaced && e != oldRoutes && s.waiting == nil && hasTakenOver(r.live) && slices.ContainsFunc(pods, render.IsStopping) {
-			s.waiting = settle.Waiting("Progressing", "waiting for the old pods to stop")
+			s.waiting = settle.Waiting(settle.ReasonProgressing, "waiting for the old pods to stop")
 		}
 	}
 	return s, nil
@@ -103,7 +103,7 @@ func (r *run) serve(ctx context.Context, s *served, sources string, keepCopy boo
 		return err
 	}
 	s.waiting = cmp.Or(s.waiting, renaming)
-	if err := apply(ctx, r.pass, s.applied.All()...); err != nil {
+	if err := r.pass.Apply(ctx, settle.Objects(s.applied.All()...)); err != nil {
 		return err
 	}
 

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
@@ -45,17 +46,17 @@ type appState struct {
 func stateOf(app *v1.MyApp) appState {
 	s := appState{namespace: app.Namespace, name: app.Name, pin: app.Status.ClassRevision}
 	conditions := app.Status.Conditions
-	switch c := meta.FindStatusCondition(conditions, "Ready"); {
-	case meta.IsStatusConditionTrue(conditions, "Paused"):
+	switch c := meta.FindStatusCondition(conditions, settle.ConditionReady); {
+	case meta.IsStatusConditionTrue(conditions, settle.ConditionPaused):
 		s.health = paused
-	case c == nil || app.Status.ObservedGeneration != app.Generation || c.Reason == "Progressing":
+	case c == nil || app.Status.ObservedGeneration != app.Generation || c.Reason == settle.ReasonProgressing:
 	case c.Status == metav1.ConditionTrue:
 		s.health = ready
 	case c.Reason == reasonClassNotFound:
 		s.health = unjudged
 	case c.Reason == reasonRuleBroken:
 		s.health, s.message = refused, c.Message
-	case meta.IsStatusConditionTrue(conditions, "Stalled"):
+	case meta.IsStatusConditionTrue(conditions, settle.ConditionStalled):
 		s.health, s.message = stalled, c.Message
 	default:
 		s.health, s.message = troubled, c.Message

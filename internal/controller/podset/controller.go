@@ -67,5 +67,5 @@ func reconcile(ctx context.Context, pass *settle.Pass, set *demov1alpha1.PodSet)
 	if err != nil {
 		return err
 	}
-	return settle.Waiting("Progressing", "%d of %d pods are ready", min(ready, want), want)
+	return settle.Waiting(settle.ReasonProgressing, "%d of %d pods are ready", min(ready, want), want)
 }

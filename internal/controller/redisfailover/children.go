@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -54,11 +53,7 @@ func applyChildren(ctx context.Context, pass *settle.Pass, g *render.Group, live
 		deployment := g.Deployment(renderer.Stored(g, render.Sentinel, live.deployment))
 		all, workloads[render.Sentinel] = append(all, deployment), deployment
 	}
-	var wanted []runtime.ApplyConfiguration
-	for _, child := range all {
-		wanted = append(wanted, settle.Object(child))
-	}
-	if err := pass.Apply(ctx, wanted...); err != nil {
+	if err := pass.Apply(ctx, settle.Objects(all...)); err != nil {
 		return err
 	}
 	if err := pass.PatchMetadata(ctx, func(_, annotations map[string]string) {

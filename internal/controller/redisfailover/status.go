@@ -81,16 +81,16 @@ func awaitPods(ctx context.Context, pass *settle.Pass, g *render.Group, observed
 		return err
 	}
 	if set == nil || observed == nil || observed.Status.ObservedGeneration != set.Generation || len(h.pods.redis) != int(h.replicas) {
-		return settle.Waiting("Progressing", "waiting for StatefulSet %s", g.RedisName())
+		return settle.Waiting(settle.ReasonProgressing, "waiting for StatefulSet %s", g.RedisName())
 	}
 	for i, pod := range h.pods.redis {
 		if pod == nil || h.pods.outdated(pod) {
-			return settle.Waiting("Progressing", "waiting for pod %s-%d to be made", set.Name, i)
+			return settle.Waiting(settle.ReasonProgressing, "waiting for pod %s-%d to be made", set.Name, i)
 		}
 	}
 	for _, pod := range h.pods.all() {
 		if !hasCondition(pod, corev1.PodReady) {
-			return settle.Waiting("Progressing", "waiting for pod %s: %s", pod.Name, cmp.Or(trouble(pod), "it is not ready"))
+			return settle.Waiting(settle.ReasonProgressing, "waiting for pod %s: %s", pod.Name, cmp.Or(trouble(pod), "it is not ready"))
 		}
 	}
 	if h.simulated {
@@ -107,7 +107,7 @@ func awaitSimulatedChildren(ctx context.Context, pass *settle.Pass, g *render.Gr
 	}
 	// A Deployment that has yet to be pruned, or that has passed its deadline, is waited for too.
 	if d != nil && (g.Sentinels() == 0 || pass.Ready(ctx, settle.Object(d)) != nil) {
-		return settle.Waiting("Progressing", "waiting for Deployment %s", d.Name)
+		return settle.Waiting(settle.ReasonProgressing, "waiting for Deployment %s", d.Name)
 	}
 	return settle.Waiting(reasonSimulated, messageSimulated)
 }

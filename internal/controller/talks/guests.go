@@ -64,7 +64,7 @@ func (c speakerCollection) drafts(ctx context.Context, speakerID string) (ids []
 	followed := map[string]bool{}
 	for i := range proposals.Items {
 		p := &proposals.Items[i]
-		if p.Status.Submission != "" && p.Annotations[settle.KeepAnnotation] != "true" && !meta.IsStatusConditionTrue(p.Status.Conditions, "Paused") {
+		if p.Status.Submission != "" && p.Annotations[settle.KeepAnnotation] != "true" && !meta.IsStatusConditionTrue(p.Status.Conditions, settle.ConditionPaused) {
 			followed[recordID(p)] = true
 		}
 	}
