@@ -26,12 +26,14 @@ func (p *Pass) Apply(ctx context.Context, children ...runtime.ApplyConfiguration
 
 // Object lets [Pass.Apply] take a typed or unstructured object. A Go struct
 // cannot tell a zero from a field left out, so zeros that are not behind a
-// pointer count as left out. Apply configurations have no such doubt.
+// pointer count as left out. Apply configurations have no such doubt, so use
+// Object for a kind that has none, or for code that already builds structs.
 func Object(obj client.Object) runtime.ApplyConfiguration {
 	return children.Marked{Object: obj}
 }
 
-// Objects is [Object] for a slice. A mark on the result, such as [Keep] or [After], is on each of the objects.
+// Objects is [Object] for a slice. Use it in place of a loop. A mark on the result, such as [Keep]
+// or [After], is on each of the objects, and those that are nil are skipped.
 //
 //	pass.Apply(ctx, settle.Objects(quotas...))
 func Objects[P client.Object](objects ...P) runtime.ApplyConfiguration {
@@ -67,7 +69,8 @@ func Once(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 // allows no owner reference. Its kind must be in [Builder.OwnsAnywhere]. It is watched, repaired and pruned
 // like any other, and is deleted with the parent unless one of the two has [KeepAnnotation].
 //
-// Whether the parent's author may write to that place is for the controller to check.
+// Use it for a namespace, a ClusterRoleBinding or the like. Whether the parent's author
+// may write to that place is for the controller to check.
 func Anywhere(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 	m := children.Mark(child)
 	m.Anywhere = true
@@ -85,6 +88,7 @@ func Keep(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 // Recreate marks a child that may be deleted and made again when one of its
 // immutable fields must change. Without it, the parent stalls. The child is
 // deleted only after a dry run has shown that the API server accepts its replacement.
+// Use it only for children that hold no data, such as a Job or a RoleBinding.
 func Recreate(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 	m := children.Mark(child)
 	m.Recreate = true
@@ -95,6 +99,7 @@ func Recreate(child runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 // child, such as "MyApp.apps.settle.dev/web owns Deployment/web". It names the
 // child too because annotations get copied, for one from a Deployment to its ReplicaSets.
 // For a child outside the parent's namespace (see [Anywhere]), give the parent as "NAMESPACE/NAME".
+// Use it in a tool or a test that hands existing objects over to a controller.
 func Consent(parentKind schema.GroupKind, parent, childKind, child string) string {
 	return ssa.Consent(parentKind, parent, childKind, child)
 }

@@ -70,7 +70,7 @@ type Builder[T client.Object] struct {
 	users      []referrer
 }
 
-// For begins a controller for obj's kind.
+// For begins a controller for obj's kind. Call it once for each kind, before the manager starts.
 func For[T client.Object](mgr manager.Manager, obj T) *Builder[T] {
 	return &Builder[T]{mgr: mgr, parent: obj}
 }
@@ -97,13 +97,14 @@ func (b *Builder[T]) OwnsAnywhere(kinds ...client.Object) *Builder[T] {
 func AnyKind() client.Object { return &unstructured.Unstructured{} }
 
 // Retired declares kinds that an earlier version applied. They are only pruned.
+// Move a kind here when the controller stops making it, so that no child is left behind.
 func (b *Builder[T]) Retired(kinds ...client.Object) *Builder[T] {
 	b.kinds.retired = append(b.kinds.retired, kinds...)
 	return b
 }
 
-// Watches is controller-runtime's Watches. Children, and objects read with
-// [Get], do not need it. A panic in the handler or a predicate is logged, and drops that event.
+// Watches is controller-runtime's Watches. Use it for objects that you read with the manager's client. Children,
+// and objects read with [Get] or [List], do not need it. A panic in the handler or a predicate is logged, and drops that event.
 func (b *Builder[T]) Watches(obj client.Object, h handler.EventHandler, filters ...predicate.Predicate) *Builder[T] {
 	b.sources = append(b.sources, func(w *watch.Watcher) source.Source {
 		return source.Kind(b.mgr.GetCache(), obj, w.Guarded(predicate.And(filters...), h))
@@ -120,6 +121,7 @@ func (b *Builder[T]) WatchesRawSource(s source.Source) *Builder[T] {
 
 // Conditions declares the types that [Pass.SetCondition] may set. One that a
 // pass does not set is removed. Undeclared types belong to other writers.
+// Use it for what Ready cannot say, such as a warning about an object that works.
 func (b *Builder[T]) Conditions(types ...string) *Builder[T] {
 	b.conditions = append(b.conditions, types...)
 	return b
@@ -127,7 +129,7 @@ func (b *Builder[T]) Conditions(types ...string) *Builder[T] {
 
 // Finalize stores the finalizer before an object's first pass, and calls fn in
 // place of the pass once the object is being deleted, until fn returns nil.
-// Children do not need it: Kubernetes collects them.
+// Use it for a last step, such as a backup. Children do not need it: Kubernetes collects them.
 //
 // [Builder.Manages], [Builder.HeldBy] and [Builder.OwnsAnywhere] use the same finalizer, by default
 // settle.dev/NAME after the controller. A nil fn only gives it another name.
@@ -138,7 +140,7 @@ func (b *Builder[T]) Finalize(finalizer string, fn Func[T]) *Builder[T] {
 	return b
 }
 
-// WithOptions sets the options.
+// WithOptions sets the options. Leave it out unless one of their defaults does not suit.
 func (b *Builder[T]) WithOptions(o Options) *Builder[T] {
 	b.options = o
 	return b

@@ -20,6 +20,7 @@ type object[T any] interface {
 // Child returns the child of this name as it is now, with this controller's own
 // writes, or nil if there is none. An object that the parent may adopt counts.
 // Someone else's object gives the error that [Pass.Apply] would.
+// Use it to copy a child's status to the parent, or when what is wanted depends on what runs.
 func Child[T any, P object[T]](ctx context.Context, p *Pass, name string) (P, error) {
 	return ChildIn[T, P](ctx, p, "", name)
 }
@@ -47,6 +48,7 @@ func ChildUnstructured(ctx context.Context, p *Pass, kind schema.GroupVersionKin
 // a deletion timestamp until it is gone. Children from [Pass.Create] that lost their
 // owner reference in a restore are adopted first. Copies of children from other
 // namespaces are left out, and so are children outside the parent's namespace.
+// Use it to count or choose among children whose names the pass does not know.
 func Children[T any, P object[T]](ctx context.Context, p *Pass) ([]P, error) {
 	found, err := p.children.List(ctx, P(new(T)))
 	if err != nil {
@@ -81,6 +83,7 @@ func Patch[P client.Object](ctx context.Context, p *Pass, child P, edit func(P),
 // Delete deletes this very child, never a newer one of its name. A child that is
 // already gone counts as deleted. If the parent has changed since the pass read it,
 // Delete deletes nothing and returns a [Waiting] error: another pass follows.
+// Use it for children from [Pass.Create]. Applied children need it only to be made again, since they are pruned.
 func (p *Pass) Delete(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
 	if err := p.view.ConfirmParent(ctx); err != nil {
 		return err
@@ -88,7 +91,7 @@ func (p *Pass) Delete(ctx context.Context, obj client.Object, opts ...client.Del
 	return p.children.Delete(ctx, obj, opts...)
 }
 
-// DeleteMany is [Pass.Delete] for a list of children, paced as [Pass.CreateMany] is.
+// DeleteMany is [Pass.Delete] for a list of children, paced as [Pass.CreateMany] is. Use it to scale down.
 func DeleteMany[P client.Object](ctx context.Context, p *Pass, objects []P) error {
 	if len(objects) == 0 {
 		return nil
@@ -99,7 +102,8 @@ func DeleteMany[P client.Object](ctx context.Context, p *Pass, objects []P) erro
 	return children.InBatches(len(objects), func(i int) error { return p.children.Delete(ctx, objects[i]) })
 }
 
-// Release lets a child go without deleting it.
+// Release lets a child go without deleting it. Use it for one that is no longer the parent's to
+// manage, such as a pod whose labels someone has changed in order to debug it.
 func (p *Pass) Release(ctx context.Context, obj client.Object) error {
 	return p.children.Release(ctx, obj)
 }

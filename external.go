@@ -16,7 +16,7 @@ import (
 const defaultDriftInterval = 5 * time.Minute
 
 // Service paces the calls that [External] resources make to one outside service.
-// The zero value works.
+// Make one if the service has a rate limit, or if several controllers call it. The zero value works.
 //
 // If a call's error has a method "RetryAfter() time.Duration" that returns more
 // than zero, no call at all is made for that long, and the objects wait.

@@ -27,8 +27,8 @@ func Get[T any, P object[T]](ctx context.Context, p *Pass, name string) (P, erro
 	return GetIn[T, P](ctx, p, p.view.Key.Namespace, name)
 }
 
-// GetIn is [Get] in any namespace. Whether the parent's author may use that
-// object is for the caller to check.
+// GetIn is [Get] in any namespace. Use it when the controller chooses that, such as for its own settings.
+// If the parent's author does, use [GetShared], or check that they may use the object.
 func GetIn[T any, P object[T]](ctx context.Context, p *Pass, namespace, name string) (P, error) {
 	obj, err := p.reads.Read(ctx, P(new(T)), namespace, name)
 	if err != nil {

@@ -29,12 +29,14 @@ type Pass struct {
 // Report records a [Waiting] or [Stalled] error without ending the pass, so that
 // children are still pruned. It replaces the summary of the children in Ready.
 // The first error counts, except that Stalled beats Waiting. Nil is ignored.
+// Use it when the pass has applied all that is wanted, and knows better why the object is not ready.
 func (p *Pass) Report(err error) {
 	p.journal.Report(err)
 }
 
 // SetCondition sets a condition for this pass only. It panics if the type was
 // not declared in [Builder.Conditions], since that one could go stale.
+// Call it in every pass in which the condition holds.
 func (p *Pass) SetCondition(conditionType string, status metav1.ConditionStatus, reason, message string) {
 	if !slices.Contains(p.engine.conditions, conditionType) {
 		panic(fmt.Sprintf("settle: condition %q is not declared: add it to Conditions", conditionType))
