@@ -14,6 +14,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -121,30 +122,39 @@ func TestGuarantee15NothingIsMadeTwiceWhereverTheControllerCrashes(t *testing.T)
 	t.Parallel()
 	// The writes are the password and its mark; the Job, its mark and its start; a status; the Job's mark and TTL; the ConfigMap; a status.
 	for n := range int32(10) {
-		for _, received := range []bool{false, true} {
-			t.Run(fmt.Sprintf("write %d received %t", n+1, received), func(t *testing.T) {
+		for _, mode := range []string{"before", "after", "after and the Job is removed"} {
+			t.Run(fmt.Sprintf("write %d %s", n+1, mode), func(t *testing.T) {
 				t.Parallel()
 				env := cluster.Namespace(t)
 				secrets, pods := countObjects(t, env, &corev1.SecretList{}), countObjects(t, env, &corev1.PodList{})
 				var crashed atomic.Bool
-				ctl, w := runOnce(env, crashAt(n+1, received, &crashed)), widget("w", "setup:1")
+				ctl, w := runOnce(env, crashAt(n+1, mode != "before", &crashed)), widget("w", "setup:1")
 				env.Create(w)
 				env.WaitUntil(w, "meet the crash", func() bool {
-					return crashed.Load() || strings.Contains(strings.Join(conditionsOf(w), ""), "Ready=True")
+					return crashed.Load() || meta.IsStatusConditionTrue(w.Status.Conditions, settle.ConditionReady)
 				})
 				ctl.Stop()
 
-				// While the controller is down, a Job that may run completes, and its TTL has every chance to remove it.
-				job := setupJob()
+				// While the controller is down, a Job that may run completes, and one that has a TTL goes.
+				job, removed := setupJob(), strings.HasSuffix(mode, "removed")
 				env.Eventually(func() error {
-					if err := env.Client.Get(t.Context(), client.ObjectKey{Namespace: env.Namespace, Name: "setup"}, job); err != nil || *job.Spec.Suspend || job.Status.CompletionTime != nil {
+					err := env.Client.Get(t.Context(), client.ObjectKey{Namespace: env.Namespace, Name: "setup"}, job)
+					if err != nil || *job.Spec.Suspend || job.Status.CompletionTime != nil && job.Spec.TTLSecondsAfterFinished == nil {
 						return client.IgnoreNotFound(err)
 					}
-					return errors.New("the Job still runs")
+					return errors.New("the Job has yet to end or to go")
 				})
+				if removed && job.Status.CompletionTime != nil {
+					if err := env.Client.Delete(t.Context(), job, client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {
+						t.Fatal(err)
+					}
+				}
 				ctl = runOnce(env)
-				env.WaitReady(w)
-				env.WaitGone(job)
+				env.WaitUntil(w, "be ready, or to miss a Job that someone has removed", func() bool {
+					c := meta.FindStatusCondition(w.Status.Conditions, settle.ConditionReady)
+					return c != nil && (c.Status == "True" || removed && c.Reason == settle.ReasonChildVanished)
+				})
+				env.WaitGone(setupJob())
 				ctl.Settle()
 				equal(t, "passwords and runs", []int{1, 1}, []int{secrets(), pods()})
 			})
