@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,7 +16,10 @@ import (
 func TestEveryExampleBecomesReadyAndPassesCheck(t *testing.T) {
 	t.Parallel()
 	s := shell{TB: t}
-	if stdout := s.run("settle dev -f ../../examples -- settle check", 0, `no container runs`, `All \d+ objects are ready`); stdout != "" {
+	examples, _ := filepath.Glob("../../examples/*")
+	// The first has no manifests. Those of the second need its own controllers, with which the docs' test runs them.
+	examples = slices.DeleteFunc(examples, func(path string) bool { return filepath.Base(path) == "clients" || filepath.Base(path) == "platform" })
+	if stdout := s.run("settle dev -f "+strings.Join(examples, " -f ")+" -- settle check", 0, `no container runs`, `All \d+ objects are ready`); stdout != "" {
 		t.Errorf("check says:\n%s", stdout)
 	}
 }
