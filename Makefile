@@ -16,6 +16,8 @@ API_LINTER := $(TOOLS)/golangci-lint-kube-api-linter
 MODULES := . cluster examples/site examples/platform
 GOTESTSUM := $(TOOLS)/gotestsum
 export SETTLE_CLUSTER ?= $(BIN)/settle-cluster
+# golangci-lint caches findings with absolute paths, and cannot filter those of a checkout that is gone. So each checkout has its own cache.
+export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache$(CURDIR)
 
 .PHONY: help
 help: ## List the tasks, under the file that defines them.
