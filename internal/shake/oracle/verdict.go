@@ -49,7 +49,10 @@ type Problem struct {
 	Differences []Difference // The verdict is about the first.
 	Log         string
 	Phase       int
-	Trace       []proxy.Request
+	// Trace is that of the run, and ReferenceTrace that of a run without faults up to the end of the same phase.
+	Trace, ReferenceTrace []proxy.Request
+	// LogNearFault is what the controller printed just before and after the fault.
+	LogNearFault string
 }
 
 func (p *Problem) Error() string { return p.Signature() }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -29,6 +30,8 @@ type Request struct {
 	Message string
 
 	Note string
+	// At is the time since the proxy started.
+	At time.Duration
 }
 
 // Target names the resource as kubectl does, with any subresource: deployments.apps/status.

@@ -25,6 +25,20 @@ type Report struct {
 	// Unconfirmed are the failures that showed once, and not in a replay.
 	Unconfirmed []*Finding `json:"unconfirmed,omitempty"`
 	Runs        []Result   `json:"runs"`
+	// Coverage has an entry for each sort of fault that the scenario allows.
+	Coverage []Coverage `json:"coverage,omitempty"`
+}
+
+// Coverage says how much of one sort of fault was tried. Faults that differ only in the name of an object, or in
+// which of several like writes they hit, are one class.
+type Coverage struct {
+	Sort string `json:"sort"`
+	// Chosen is false for a sort that --faults leaves out.
+	Chosen     bool `json:"chosen"`
+	Classes    int  `json:"classes"`
+	ClassesRun int  `json:"classesRun"`
+	Faults     int  `json:"faults"`
+	FaultsRun  int  `json:"faultsRun"`
 }
 
 // Outcome is how the run of a fault ended.
