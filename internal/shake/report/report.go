@@ -77,6 +77,12 @@ type Finding struct {
 	Differences []oracle.Difference `json:"differences"`
 	Log         []string            `json:"log,omitempty"`
 	Replay      string              `json:"replay,omitempty"`
+	// LogNearFault is what the controller printed just before and after the fault.
+	LogNearFault []string `json:"logNearFault,omitempty"`
+
+	// These are only for the HTML report.
+	comparison comparison
+	secrets    *oracle.Secrets
 }
 
 // FaultMark starts the note of a fault in a trace.
@@ -90,12 +96,14 @@ func NewFinding(f faults.Fault, p *oracle.Problem, phases []*scenario.Phase, sec
 		Signature: p.Signature(),
 		Summary:   "in " + phases[p.Phase].Title + ", " + p.Verdict.Meaning(),
 		Fault:     f.ID(), Description: f.Describe(phases[f.Phase].Title),
+		LogNearFault: logLines(p.LogNearFault, secrets),
+		comparison:   compare(p.Trace, p.ReferenceTrace, clean), secrets: secrets,
 	}
 	for _, line := range timeline(p.Trace) {
 		found.Timeline = append(found.Timeline, clean(line))
 	}
 	for _, d := range p.Differences {
-		d.Want, d.Got = clean(d.Want), clean(d.Got)
+		d.Object, d.Field, d.Want, d.Got = clean(d.Object), clean(d.Field), clean(d.Want), clean(d.Got)
 		found.Differences = append(found.Differences, d)
 	}
 	for line := range strings.Lines(p.Log) {
@@ -109,7 +117,7 @@ func timeline(trace []proxy.Request) []string {
 	const before, after, last = 4, 8, 5
 	var lines []string
 	for i, n := 0, 0; i < len(trace); i += n {
-		for n = 1; i+n < len(trace) && trace[i+n] == trace[i]; {
+		for n = 1; i+n < len(trace) && repeats(trace[i+n], trace[i]); {
 			n++
 		}
 		if lines = append(lines, trace[i].String()); n > 1 {
