@@ -136,7 +136,7 @@ func (r *run) rewind(ctx context.Context) error {
 	if err := r.stopController(ctx); err != nil {
 		return err
 	}
-	hold := r.proxy.Hold(proxy.Everything, map[string]string{
+	hold := r.proxy.Rewind(proxy.Everything, map[string]string{
 		"applied": r.Seen[r.phase].Applied, "previous": r.Seen[r.phase].Before, "previous-applied": r.Seen[r.phase-1].Applied,
 	}[r.fault.Mode])
 	r.proxy.Note(report.FaultMark + "the controller is killed, and its next view is old")

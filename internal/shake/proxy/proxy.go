@@ -1,5 +1,6 @@
 // Package proxy stands between a controller and an API server. It records the controller's writes,
 // tells when the controller is quiet, and lets its owner tamper with writes and hold back watches.
+// It also answers pods/exec, because no container runs.
 package proxy
 
 import (
@@ -8,7 +9,6 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
-	"encoding/json"
 	"io"
 	"log"
 	"maps"
@@ -19,11 +19,12 @@ import (
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/streaming/pkg/httpstream"
+	"k8s.io/streaming/pkg/httpstream/wsstream"
 
 	"github.com/settle-k8s/settle/internal/webhook/certs"
 )
@@ -37,6 +38,8 @@ const (
 	Lost Reply = -1
 )
 
+const injected = "injected by settle shake"
+
 // Tamper decides what happens to one write, which reaches the server only if it calls send. It must call send
 // to return [Real].
 type Tamper func(write Request, send func()) Reply
@@ -47,25 +50,35 @@ type Proxy struct {
 	transport http.RoundTripper
 	tamper    Tamper
 	server    *http.Server
-	address   string
+	address   *net.TCPAddr
+	started   time.Time
+	life      context.Context // It ends at Close.
+	stop      context.CancelFunc
 	cert      []byte
 	token     string
 
-	mu       sync.Mutex
-	trace    []Request
-	locks    map[Request]bool
-	cached   map[string]bool // resources that the controller watches, or lists from the server's cache
-	reads    map[string]bool // reads since the last note
-	relists  map[string]bool // resources whose watch was expired, until they are read again
-	hold     *Hold
-	activity int
-	inFlight int
+	mu        sync.Mutex
+	trace     []Request
+	locks     map[Request]bool
+	cached    map[string]bool // resources that the controller watches, or lists from the server's cache
+	reads     map[string]bool // reads since the last note
+	relists   map[string]bool // resources whose watch was expired or broken, until they are read again
+	watches   map[*openWatch]bool
+	used      map[Request]bool
+	forbidden []Request
+	onExec    func(context.Context, Exec) int
+	outages   int // outages that have not ended
+	epoch     int // outages that have begun
+	hold      *Hold
+	activity  int
+	inFlight  int
 }
 
 // Start serves until Close.
 func Start(upstream *rest.Config, tamper Tamper) (*Proxy, error) {
 	p := &Proxy{
-		tamper: tamper, token: rand.Text(),
+		tamper: tamper, token: rand.Text(), started: time.Now(),
+		watches: map[*openWatch]bool{}, used: map[Request]bool{},
 		locks: map[Request]bool{}, cached: map[string]bool{}, reads: map[string]bool{}, relists: map[string]bool{},
 	}
 	var err error
@@ -87,25 +100,41 @@ func Start(upstream *rest.Config, tamper Tamper) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.address, p.cert = listener.Addr().String(), pair.Cert
+	p.address, p.cert = listener.Addr().(*net.TCPAddr), pair.Cert
+	p.life, p.stop = context.WithCancel(context.Background())
 	p.server = &http.Server{
 		Handler:           http.HandlerFunc(p.serve),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}},
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0), // Killed clients break off handshakes.
 	}
-	go func() { _ = p.server.ServeTLS(listener, "", "") }()
+	p.Serve(listener)
 	return p, nil
 }
 
-// Close ends all connections.
-func (p *Proxy) Close() { _ = p.server.Close() }
+// Serve also serves on this listener, in the background, until it or the proxy is closed.
+// The certificate is valid only for 127.0.0.1.
+func (p *Proxy) Serve(l net.Listener) {
+	go func() { _ = p.server.ServeTLS(l, "", "") }()
+}
+
+// Close ends all connections, also those of WebSockets and execs.
+func (p *Proxy) Close() {
+	_ = p.server.Close()
+	p.stop()
+}
+
+// Port returns the port of the proxy's own address.
+func (p *Proxy) Port() int { return p.address.Port }
+
+// Credentials returns the bearer token that the proxy asks for, and the PEM certificate that a client must trust.
+func (p *Proxy) Credentials() (token string, caCert []byte) { return p.token, p.cert }
 
 // WriteKubeconfig writes a file that leads to the proxy.
 func (p *Proxy) WriteKubeconfig(path string) error {
 	const name = "shake"
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: "https://" + p.address, CertificateAuthorityData: p.cert}},
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: "https://" + p.address.String(), CertificateAuthorityData: p.cert}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: p.token}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: metav1.NamespaceDefault}},
 		CurrentContext: name,
@@ -115,13 +144,20 @@ func (p *Proxy) WriteKubeconfig(path string) error {
 // Note puts a remark into the trace. It also makes the next read of each URL count as activity.
 func (p *Proxy) Note(text string) {
 	p.locked(func() {
-		p.trace = append(p.trace, Request{Note: text})
+		p.trace = append(p.trace, Request{Note: text, At: time.Since(p.started)})
 		clear(p.reads)
 		p.activity++
 	})
 }
 
-// Trace returns the writes and notes so far, in the order in which they ended.
+func (p *Proxy) record(r Request) {
+	p.locked(func() {
+		r.At = time.Since(p.started)
+		p.trace = append(p.trace, r)
+	})
+}
+
+// Trace returns the writes, execs and notes so far, in the order in which they ended.
 func (p *Proxy) Trace() (trace []Request) {
 	p.locked(func() { trace = slices.Clip(p.trace) })
 	return trace
@@ -147,7 +183,7 @@ type Activity struct {
 	InFlight int
 	// Reading says that there was a read since the last note.
 	Reading bool
-	// Relisting says that a watch was expired, and that the controller has not come back yet.
+	// Relisting says that a watch was expired or broken, and that the controller has not come back yet.
 	Relisting bool
 }
 
@@ -180,20 +216,43 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	if len(body) > 0 {
 		out.Body = io.NopCloser(bytes.NewReader(body))
 	}
-	out.Header.Del("Authorization")
-	out.Header.Del("Accept-Encoding")
+	for _, header := range []string{"Authorization", "Accept-Encoding", "Connection", "Upgrade"} {
+		out.Header.Del(header)
+	}
 	if request.Resource.Resource != "" {
 		out.Header.Set("Accept", withoutBinary(r.Header.Get("Accept")))
 	}
 
+	p.recordUse(request)
+	isLock := bytes.Contains(body, []byte(LeaderAnnotation))
+	isWrite := request.Resource.Resource != "" && !request.isRead() && !request.isBackground() && !r.URL.Query().Has("dryRun") && !isLock
+	isExec := request.Target() == "pods/exec"
+	if isExec {
+		request.Verb = "create" // A WebSocket opens with GET.
+	}
+	var down bool
+	p.locked(func() { down = p.outages > 0 })
+
 	switch {
+	case down:
+		request.Code, request.Message = http.StatusServiceUnavailable, injected
+		if isWrite || isExec {
+			p.record(request)
+		}
+		refuse(w, request.Code, request.Message)
+	case isExec:
+		p.exec(w, r, request)
+	case request.Verb == "watch" && wsstream.IsWebSocketRequest(r):
+		p.read(w, out, request, func(relay relay) { p.watchOverWebSocket(w, r, relay) })
+	case httpstream.IsUpgradeRequest(r):
+		refuse(w, http.StatusNotImplemented, "settle shake runs no containers, so it cannot connect to "+r.URL.Path)
 	case request.Resource.Resource == "": // Discovery and health checks, which some clients repeat for ever.
-		p.send(out).writeTo(w)
+		p.send(out, request).writeTo(w)
 	case request.isRead():
-		p.read(w, out, request)
-	case request.isBackground() || r.URL.Query().Has("dryRun") || bytes.Contains(body, []byte(LeaderAnnotation)):
-		reply := p.send(out.WithContext(context.WithoutCancel(r.Context())))
-		if request.Resource.Resource == "leases" || bytes.Contains(body, []byte(LeaderAnnotation)) {
+		p.read(w, out, request, func(relay relay) { watchOverHTTP(w, r, relay) })
+	case !isWrite:
+		reply := p.send(out.WithContext(context.WithoutCancel(r.Context())), request)
+		if request.Resource.Resource == "leases" || isLock {
 			lock := Request{Resource: request.Resource, Namespace: request.Namespace, Name: request.withReply(reply).Name}
 			p.locked(func() { p.locks[lock] = true })
 		}
@@ -209,18 +268,24 @@ func (p *Proxy) busy() (done func()) {
 	return func() { p.locked(func() { p.inFlight--; p.activity++ }) }
 }
 
+// Park calls wait, during which a write does not count as in flight. Call it only from inside a [Tamper] function.
+func (p *Proxy) Park(wait func()) {
+	p.locked(func() { p.inFlight-- })
+	defer p.locked(func() { p.inFlight++ })
+	wait()
+}
+
 func (p *Proxy) write(w http.ResponseWriter, out *http.Request, request Request) {
 	done := p.busy()
-	record := func(r Request) { p.locked(func() { p.trace = append(p.trace, r) }) }
 	var actual response
 	reply := p.tamper(request, func() {
 		// The server finishes a write even if its sender is killed, so the trace needs the result in that case too.
-		actual = p.send(out.WithContext(context.WithoutCancel(out.Context())))
-		record(request.withReply(actual))
+		actual = p.send(out.WithContext(context.WithoutCancel(out.Context())), request)
+		p.record(request.withReply(actual))
 	})
 	if reply > 0 {
-		request.Code, request.Message = int(reply), "injected by settle shake"
-		record(request)
+		request.Code, request.Message = int(reply), injected
+		p.record(request)
 	}
 	done()
 	switch reply {
@@ -231,45 +296,4 @@ func (p *Proxy) write(w http.ResponseWriter, out *http.Request, request Request)
 	default:
 		refuse(w, request.Code, request.Message)
 	}
-}
-
-type response struct {
-	code   int
-	header http.Header
-	body   []byte
-}
-
-func (p *Proxy) send(out *http.Request) response {
-	reply, err := p.transport.RoundTrip(out)
-	if err != nil {
-		return failure(http.StatusBadGateway, err.Error())
-	}
-	return readAll(reply)
-}
-
-func readAll(reply *http.Response) response {
-	defer reply.Body.Close()
-	body, err := io.ReadAll(reply.Body)
-	if err != nil {
-		return failure(http.StatusBadGateway, err.Error())
-	}
-	return response{reply.StatusCode, reply.Header, body}
-}
-
-func (r response) writeTo(w http.ResponseWriter) {
-	maps.Copy(w.Header(), r.header)
-	w.WriteHeader(r.code)
-	_, _ = w.Write(r.body)
-}
-
-func refuse(w http.ResponseWriter, code int, message string) { failure(code, message).writeTo(w) }
-
-func failure(code int, message string) response {
-	status := apierrors.NewGenericServerResponse(code, "", Request{}.Resource.GroupResource(), "", "", 0, false).ErrStatus
-	status.Kind, status.APIVersion, status.Message = "Status", "v1", message
-	if code == http.StatusGone {
-		status.Reason = metav1.StatusReasonExpired
-	}
-	body, _ := json.Marshal(status) // It holds only strings and numbers.
-	return response{code, http.Header{"Content-Type": {"application/json"}}, body}
 }

@@ -2,120 +2,53 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 
+	"golang.org/x/net/websocket"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Everything stands for all resources in [Proxy.Hold].
-const Everything = "*"
+// relay emits the events of one watch until it ends or the client's context does. It reports whether the watch
+// ended in good order. If not, the connection must be broken off.
+type relay func(client context.Context, emit func(event []byte) error) (orderly bool)
 
-// Hold keeps the controller's view of a resource in the past.
-type Hold struct {
-	proxy              *Proxy
-	resource, version  string
-	ended              chan struct{}
-	expired, effective bool
-}
-
-// Hold stops the watch events of a resource, and answers the lists that allow any age as of the
-// resource version. Reads that ask for the present get it, as from any API server.
-func (p *Proxy) Hold(resource, version string) *Hold {
-	h := &Hold{proxy: p, resource: resource, version: version, ended: make(chan struct{})}
-	p.locked(func() { p.hold = h })
-	return h
-}
-
-// Release delivers the events that were held. It reports whether the hold kept anything from the controller.
-func (h *Hold) Release() bool { return h.end(false) }
-
-// Expire is like Release, but drops the events and ends their watches with 410 Gone, which forces a new list.
-func (h *Hold) Expire() bool { return h.end(true) }
-
-func (h *Hold) end(expire bool) (effective bool) {
-	h.proxy.locked(func() {
-		h.proxy.hold, h.expired, effective = nil, expire, h.effective
-		h.proxy.activity++
-	})
-	close(h.ended)
-	return effective
-}
-
-// held returns the hold on a resource, if there is one, and marks it as effective. The caller must apply it.
-func (p *Proxy) held(resource string) (h *Hold) {
-	p.locked(func() {
-		if p.hold != nil && (p.hold.resource == resource || p.hold.resource == Everything) {
-			h, p.hold.effective = p.hold, true
-		}
-	})
-	return h
-}
-
-func (p *Proxy) read(w http.ResponseWriter, out *http.Request, request Request) {
-	query, resource := out.URL.Query(), request.Target()
-	anyAge := request.Verb == "list" && query.Get("resourceVersion") == "0"
-	streaming := query.Get("sendInitialEvents") == "true"
-	var isNew, rewound bool
-	p.locked(func() {
-		if request.isBackground() {
-			return
-		}
-		// A repeated read is not activity, or a client that polls would never settle.
-		key := request.Verb + out.URL.Path + query.Get("labelSelector") + query.Get("fieldSelector")
-		isNew, p.reads[key] = !p.reads[key] || p.relists[resource], true
-		if request.Verb == "watch" || anyAge {
-			p.cached[resource] = true
-		}
-		if request.Verb != "get" {
-			delete(p.relists, resource)
-		}
-		rewound = p.hold != nil && p.hold.resource == Everything
-	})
-	done := func() {}
-	if isNew {
-		done = p.busy()
-	}
-
-	if streaming && rewound {
-		// A streaming list cannot be served from the past. This is the reply of a server without that
-		// feature, after which clients fall back to an ordinary list.
-		done()
-		refuse(w, http.StatusUnprocessableEntity, "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled")
+func watchOverHTTP(w http.ResponseWriter, r *http.Request, relay relay) {
+	flusher := http.NewResponseController(w)
+	if flusher.Flush() != nil {
 		return
 	}
-	if anyAge {
-		if h := p.held(resource); h != nil {
-			query.Set("resourceVersion", h.version)
-			query.Set("resourceVersionMatch", string(metav1.ResourceVersionMatchExact))
-			query.Del("limit")
-			out.URL.RawQuery = query.Encode()
-		}
-	}
-	if request.Verb != "watch" {
-		defer done()
-		p.send(out).writeTo(w)
-		return
-	}
-	reply, err := p.transport.RoundTrip(out)
-	done()
-	switch {
-	case err != nil:
-		refuse(w, http.StatusBadGateway, err.Error())
-	case reply.StatusCode != http.StatusOK:
-		readAll(reply).writeTo(w)
-	default:
-		p.relay(w, reply, request, streaming)
+	if !relay(r.Context(), func(event []byte) error {
+		_, _ = w.Write(event) // Flush reports the same error.
+		return flusher.Flush()
+	}) {
+		panic(http.ErrAbortHandler)
 	}
 }
 
-// relay passes on a watch event by event. The first part of a streaming list is a list, and is not held.
-func (p *Proxy) relay(w http.ResponseWriter, reply *http.Response, request Request, listing bool) {
-	defer reply.Body.Close()
-	w.Header().Set("Content-Type", reply.Header.Get("Content-Type"))
-	flusher, decoder := http.NewResponseController(w), json.NewDecoder(reply.Body)
-	for flusher.Flush() == nil {
+// watchOverWebSocket sends each event as one text message, as the API server does.
+func (p *Proxy) watchOverWebSocket(w http.ResponseWriter, r *http.Request, relay relay) {
+	upgrade := p.newUpgrade(w)
+	defer upgrade.cancel()
+	websocket.Server{Handler: func(socket *websocket.Conn) {
+		// Reading answers the client's pings, and shows when it has gone.
+		go func() {
+			_, _ = io.Copy(io.Discard, socket)
+			upgrade.cancel()
+		}()
+		if relay(upgrade.ctx, func(event []byte) error { return websocket.Message.Send(socket, string(event)) }) {
+			_ = socket.Close() // Without this, the connection ends with no closing message.
+		}
+	}}.ServeHTTP(upgrade, r)
+}
+
+// relayEvents passes on a watch event by event. The first part of a streaming list is a list, and is not held.
+func (p *Proxy) relayEvents(ctx context.Context, events io.Reader, request Request, listing bool, emit func([]byte) error) {
+	decoder := json.NewDecoder(events)
+	for {
 		var event struct {
 			Type   string
 			Object json.RawMessage
@@ -128,24 +61,29 @@ func (p *Proxy) relay(w http.ResponseWriter, reply *http.Response, request Reque
 			if h := p.held(request.Target()); h != nil {
 				select {
 				case <-h.ended:
-				case <-reply.Request.Context().Done():
+				case <-ctx.Done():
 					return
 				}
 				if h.expired {
 					p.locked(func() { p.relists[request.Target()] = true })
-					writeEvent(w, "ERROR", failure(http.StatusGone, "too old resource version").body)
+					_ = emit(encodeEvent("ERROR", failure(http.StatusGone, "too old resource version").body))
 					return
 				}
 			}
+		}
+		if ctx.Err() != nil { // The decoder may have read ahead before the watch was broken off.
+			return
 		}
 		if listing || !bookmark && !request.isBackground() && !bytes.Contains(event.Object, []byte(LeaderAnnotation)) {
 			p.locked(func() { p.activity++ })
 		}
 		listing = listing && (!bookmark || !bytes.Contains(event.Object, []byte(metav1.InitialEventsAnnotationKey)))
-		writeEvent(w, event.Type, event.Object)
+		if emit(encodeEvent(event.Type, event.Object)) != nil {
+			return
+		}
 	}
 }
 
-func writeEvent(w http.ResponseWriter, eventType string, object []byte) {
-	fmt.Fprintf(w, "{\"type\":%q,\"object\":%s}\n", eventType, object)
+func encodeEvent(eventType string, object []byte) []byte {
+	return fmt.Appendf(nil, "{\"type\":%q,\"object\":%s}\n", eventType, object)
 }
