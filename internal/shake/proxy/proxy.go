@@ -60,9 +60,10 @@ type Proxy struct {
 	mu        sync.Mutex
 	trace     []Request
 	locks     map[Request]bool
-	cached    map[string]bool // resources that the controller watches, or lists from the server's cache
-	reads     map[string]bool // reads since the last note
-	relists   map[string]bool // resources whose watch was expired or broken, until they are read again
+	cached    map[string]bool   // resources that the controller watches, or lists from the server's cache
+	reads     map[string]bool   // reads since the last note
+	relists   map[string]bool   // resources whose watch was expired or broken, until they are read again
+	oldest    map[string]uint64 // the oldest version from which a resource can be watched after an expiry
 	watches   map[*openWatch]bool
 	used      map[Request]bool
 	forbidden []Request
@@ -78,7 +79,7 @@ type Proxy struct {
 func Start(upstream *rest.Config, tamper Tamper) (*Proxy, error) {
 	p := &Proxy{
 		tamper: tamper, token: rand.Text(), started: time.Now(),
-		watches: map[*openWatch]bool{}, used: map[Request]bool{},
+		oldest: map[string]uint64{}, watches: map[*openWatch]bool{}, used: map[Request]bool{},
 		locks: map[Request]bool{}, cached: map[string]bool{}, reads: map[string]bool{}, relists: map[string]bool{},
 	}
 	var err error

@@ -67,6 +67,12 @@ func (p *Proxy) read(w http.ResponseWriter, out *http.Request, request Request, 
 		return
 	}
 
+	if !streaming && p.tooOld(resource, query.Get("resourceVersion")) {
+		done()
+		w.Header().Set("Content-Type", "application/json")
+		deliver(func(_ context.Context, emit func([]byte) error) bool { return emit(expiredEvent) == nil })
+		return
+	}
 	ctx, closeWatch := p.openWatch(out.Context(), resource)
 	defer closeWatch()
 	reply, err := p.transport.RoundTrip(out.WithContext(ctx))

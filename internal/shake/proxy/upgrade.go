@@ -6,6 +6,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+
+	"github.com/go-logr/logr"
 )
 
 // upgrade is the ResponseWriter for a request that leaves HTTP for WebSocket or SPDY. The HTTP server forgets such
@@ -18,7 +20,8 @@ type upgrade struct {
 }
 
 func (p *Proxy) newUpgrade(w http.ResponseWriter) *upgrade {
-	ctx, cancel := context.WithCancel(p.life)
+	// The libraries log an error for each connection that closes.
+	ctx, cancel := context.WithCancel(logr.NewContext(p.life, logr.Discard()))
 	return &upgrade{w, p, ctx, cancel}
 }
 
@@ -28,21 +31,28 @@ func (u *upgrade) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	context.AfterFunc(u.proxy.life, func() { _ = conn.Close() })
-	upgraded := upgradedConn{conn, buffers.Reader, u.cancel}
-	return upgraded, bufio.NewReadWriter(bufio.NewReader(upgraded), buffers.Writer), nil
+	// The SPDY library stops reading when the client says goodbye, so the end of the connection is awaited here.
+	received, pipe := io.Pipe()
+	upgraded := upgradedConn{conn, received}
+	forget := context.AfterFunc(u.proxy.life, func() { _ = upgraded.Close() })
+	go func() {
+		_, err := io.Copy(pipe, buffers.Reader)
+		pipe.CloseWithError(err)
+		u.cancel()
+		forget()
+		_ = conn.Close()
+	}()
+	return upgraded, bufio.NewReadWriter(bufio.NewReader(received), buffers.Writer), nil
 }
 
 type upgradedConn struct {
 	net.Conn
-	reader io.Reader
-	gone   func()
+	received *io.PipeReader
 }
 
-func (c upgradedConn) Read(data []byte) (int, error) {
-	n, err := c.reader.Read(data)
-	if err != nil {
-		c.gone()
-	}
-	return n, err
+func (c upgradedConn) Read(data []byte) (int, error) { return c.received.Read(data) }
+
+func (c upgradedConn) Close() error {
+	_ = c.received.Close()
+	return c.Conn.Close()
 }

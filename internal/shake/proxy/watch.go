@@ -65,8 +65,8 @@ func (p *Proxy) relayEvents(ctx context.Context, events io.Reader, request Reque
 					return
 				}
 				if h.expired {
-					p.locked(func() { p.relists[request.Target()] = true })
-					_ = emit(encodeEvent("ERROR", failure(http.StatusGone, "too old resource version").body))
+					p.drop(request.Target(), event.Object)
+					_ = emit(expiredEvent)
 					return
 				}
 			}
