@@ -19,10 +19,19 @@ type Scenario struct {
 	Delete bool
 	// Command is the controller, which must read $KUBECONFIG.
 	Command []string
+	// From is a shell command that runs the previous release of the controller, for the upgrade fault.
+	From string
+	// ServiceAccount, as NAMESPACE/NAME, is the account from Setup whose rights the controller has.
+	ServiceAccount string
+	// OnExec is a shell command that answers the controller's exec calls.
+	OnExec string
+	// Ignore has the kinds and fields that are not compared, such as "deployment spec.replicas".
+	Ignore []string
 	// Probe and Reset are shell commands: one prints state outside the cluster, the other clears it.
 	Probe, Reset string
 
-	// Faults limits the sorts of fault, and Replay picks one fault by its ID.
+	// Faults chooses the sorts of fault. Set it to "all" for more than the default ones. Replay picks one fault by
+	// its ID.
 	Faults []string
 	Replay string
 	// Repeat is how often each fault is run. Default: once.
@@ -31,6 +40,11 @@ type Scenario struct {
 	Seed    uint64
 	MaxRuns int
 	Budget  time.Duration
+	// Jobs is the number of faults that run side by side, and Shard, as I/N, keeps one part of the faults.
+	Jobs  int
+	Shard string
+	// Artifacts is a folder for report.html and the records of all runs.
+	Artifacts string
 	// Baseline is a file of accepted findings.
 	Baseline string
 	// Quiet, Patience and Timeout say when a step has settled. The defaults suit most controllers.
@@ -50,6 +64,7 @@ func Shake(t testing.TB, s Scenario) {
 	o := shake.Options{
 		Delete: s.Delete, Command: s.Command, Probe: s.Probe, Reset: s.Reset, Baseline: s.Baseline,
 		Faults: s.Faults, Replay: s.Replay, Repeat: s.Repeat, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
+		From: s.From, ServiceAccount: s.ServiceAccount, OnExec: s.OnExec, Ignore: s.Ignore, Jobs: s.Jobs, Shard: s.Shard, Artifacts: s.Artifacts,
 		Quiet: s.Quiet, Patience: s.Patience, Timeout: s.Timeout,
 		Progress:      t.Output(),
 		ReplayCommand: func(id string) string { return fmt.Sprintf("set Replay: %q in the Scenario", id) },

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,6 +22,7 @@ import (
 	"github.com/settle-k8s/settle/internal/controlplane"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/shake/proxy"
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
@@ -38,7 +39,7 @@ var unobserved = []string{
 	"flowschema.flowcontrol.apiserver.k8s.io", "prioritylevelconfiguration.flowcontrol.apiserver.k8s.io",
 }
 
-// cluster is the control plane that all runs share.
+// cluster is the control plane that the runs of one job share.
 type cluster struct {
 	*controlplane.Cluster
 	api      *kube.Client
@@ -48,45 +49,34 @@ type cluster struct {
 	observer *observer
 	// fixtures are the objects that are there before every run.
 	fixtures map[scenario.ID]*unstructured.Unstructured
+
+	// controllerConfig has the rights of the controller.
+	controllerConfig *rest.Config
+	webhooks         *webhooks
+	relay            *relay
+	pod              *pod // It is nil without an install.
 }
 
-func startCluster(ctx context.Context, o Options, phases []*scenario.Phase) (*cluster, error) {
+// start starts the control plane, and installs the CRDs of the setup.
+func (c *cluster) start(ctx context.Context, o Options) (err error) {
+	if c.relay, err = startRelay(); err != nil {
+		return err
+	}
 	var definitions []manifest.Object
 	for _, object := range o.Setup {
 		if scenario.IsCRD(object.Unstructured) {
-			object, err := scenario.WithLocalWebhooks(object)
-			if err != nil {
-				return nil, err
-			}
+			object.Unstructured = c.webhooks.redirected(object.Desired(), c.relay.port())
 			definitions = append(definitions, object)
 		}
 	}
 	crds, err := manifest.CRDs(definitions)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	fmt.Fprintln(o.Progress, "Starting a private cluster. Its nodes are simulated: no container runs.")
-	plane, err := controlplane.Start(ctx, controlplane.Options{Progress: o.Progress})
-	if err != nil {
-		return nil, err
+	if c.Cluster, err = controlplane.Start(ctx, controlplane.Options{Progress: o.Progress}); err != nil {
+		return err
 	}
-	plane.Config.WarningHandler = rest.NoWarnings{}
-	c := &cluster{Cluster: plane, kinds: map[string]kube.Kind{}, names: map[schema.GroupResource]string{}}
-	if err := c.prepare(ctx, crds, phases); err != nil {
-		c.stop()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (c *cluster) stop() {
-	if c.observer != nil {
-		c.observer.stop()
-	}
-	_ = c.Stop() // Had it failed earlier, a request would have said so.
-}
-
-func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, phases []*scenario.Phase) (err error) {
+	c.Config.WarningHandler = rest.NoWarnings{}
 	if err := apply.InstallCRDs(ctx, c.Config, crds...); err != nil {
 		return err
 	}
@@ -94,9 +84,7 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 		return err
 	}
 	c.client = client.WithFieldOwner(c.api.Objects, fieldManager)
-	if err := scenario.Resolve(phases, c.api.Kinds); err != nil {
-		return err
-	}
+	c.kinds, c.names = map[string]kube.Kind{}, map[schema.GroupResource]string{}
 	for _, kind := range c.api.Kinds.Stored() {
 		// The stored version can be read while a conversion webhook is down.
 		for _, crd := range crds {
@@ -110,16 +98,60 @@ func (c *cluster) prepare(ctx context.Context, crds []*apiextensionsv1.CustomRes
 			c.kinds[name], c.names[kind.GroupVersionResource().GroupResource()] = kind, name
 		}
 	}
-	if err := c.makeNamespaces(ctx, phases); err != nil {
+	return nil
+}
+
+func (c *cluster) stop() {
+	if c.observer != nil {
+		c.observer.stop()
+	}
+	if c.relay != nil {
+		_ = c.relay.listener.Close()
+	}
+	if c.Cluster != nil {
+		_ = c.Stop() // Had it failed earlier, a request would have said so.
+	}
+}
+
+// idOf returns the ID of the object that a request is about.
+func (c *cluster) idOf(request proxy.Request) scenario.ID {
+	return scenario.ID{Kind: c.names[request.Resource.GroupResource()], Namespace: request.Namespace, Name: request.Name}
+}
+
+func (c *cluster) applier() apply.Applier {
+	return apply.Applier{Client: c.client, FieldManager: fieldManager}
+}
+
+// prepare makes what outlasts the runs, and then notes all that is there.
+func (c *cluster) prepare(ctx context.Context, s *session, fixtures []manifest.Object) (err error) {
+	setup := &scenario.Phase{Objects: slices.Concat(fixtures, s.phases[0].Objects)}
+	if err := c.makeNamespaces(ctx, append([]*scenario.Phase{setup}, s.phases[1:]...)); err != nil {
 		return err
 	}
-	if c.observer, err = observe(ctx, c.api.Metadata, c.kinds); err != nil {
+	for _, o := range fixtures {
+		if err := c.send(ctx, setup, o); err != nil {
+			return o.Errorf("", "%v", err)
+		}
+	}
+	c.controllerConfig = c.Config
+	if namespace, name, given := strings.Cut(s.ServiceAccount, "/"); given {
+		if c.controllerConfig, err = c.ServiceAccountConfig(ctx, namespace, name); err != nil {
+			return err
+		}
+	}
+	if s.install != nil {
+		if c.pod, err = newPod(ctx, c, s.install); err != nil {
+			return err
+		}
+	}
+	if c.observer, err = observe(ctx, c.api, c.kinds, &s.secrets); err != nil {
 		return err
 	}
 	objects, err := c.list(ctx, slices.Collect(maps.Keys(c.kinds))...)
 	c.fixtures = map[scenario.ID]*unstructured.Unstructured{}
 	for _, obj := range objects {
 		c.fixtures[scenario.IDOf(obj)] = obj
+		s.secrets.Add(obj)
 	}
 	return err
 }
@@ -172,7 +204,7 @@ func (c *cluster) send(ctx context.Context, p *scenario.Phase, o manifest.Object
 	if p.Deletes {
 		return client.IgnoreNotFound(c.client.Delete(ctx, o.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	}
-	return apply.Applier{Client: c.client, FieldManager: fieldManager}.Apply(ctx, o.Unstructured)
+	return c.applier().Apply(ctx, c.webhooks.redirected(o.Unstructured, c.relay.port()))
 }
 
 // additions returns all objects that are no fixtures.
@@ -212,9 +244,10 @@ func (c *cluster) remove(ctx context.Context, obj *unstructured.Unstructured) er
 	return client.IgnoreNotFound(err)
 }
 
-// revert puts a fixture back as it was. Other objects it leaves alone.
+// revert puts a fixture back as it was. It leaves other objects alone, and also the controller's volumes, so that
+// a certificate is not made again in every run.
 func (c *cluster) revert(ctx context.Context, id scenario.ID) error {
-	if c.fixtures[id] == nil {
+	if c.fixtures[id] == nil || c.pod.uses(id) {
 		return nil
 	}
 	obj := c.fixtures[id].DeepCopy()

@@ -9,7 +9,8 @@ import (
 
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/metadata"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
 
@@ -19,8 +20,8 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
-// observer watches the metadata of all kinds. It sees what the proxy cannot: a rollout that is
-// still under way, and what the garbage collector deletes.
+// observer watches the metadata of all kinds, and the values of Secrets. It sees what the proxy cannot: a rollout
+// that is still under way, what the garbage collector deletes, and a password that is replaced.
 type observer struct {
 	stop context.CancelFunc
 
@@ -30,9 +31,11 @@ type observer struct {
 	kinds  map[string]bool
 }
 
-func observe(ctx context.Context, client metadata.Interface, kinds map[string]kube.Kind) (*observer, error) {
+// observe watches until stop is called. ctx bounds only the start.
+func observe(ctx context.Context, client *kube.Client, kinds map[string]kube.Kind, secrets *oracle.Secrets) (*observer, error) {
 	o := &observer{kinds: map[string]bool{}}
-	ctx, o.stop = context.WithCancel(logr.NewContext(ctx, logr.Discard()))
+	life, stop := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
+	o.stop = stop
 	var synced []cache.InformerSynced
 	for name, kind := range kinds {
 		resource := kind.GroupVersionResource()
@@ -40,22 +43,29 @@ func observe(ctx context.Context, client metadata.Interface, kinds map[string]ku
 			if last, ok := obj.(cache.DeletedFinalStateUnknown); ok {
 				obj = last.Obj
 			}
-			meta := obj.(*metav1.PartialObjectMetadata)
-			if meta.Annotations[proxy.LeaderAnnotation] != "" {
+			meta := obj.(metav1.Object)
+			if meta.GetAnnotations()[proxy.LeaderAnnotation] != "" {
 				return
 			}
 			c := oracle.Event{
-				ID: scenario.ID{Kind: name, Namespace: meta.Namespace, Name: meta.Name}, Resource: resource.GroupResource().String(),
-				Version: meta.ResourceVersion, UID: meta.UID, Deleted: deleted || meta.DeletionTimestamp != nil,
+				ID: scenario.ID{Kind: name, Namespace: meta.GetNamespace(), Name: meta.GetName()}, Resource: resource.GroupResource().String(),
+				Version: meta.GetResourceVersion(), UID: meta.GetUID(), Deleted: deleted || meta.GetDeletionTimestamp() != nil,
 			}
-			if len(meta.OwnerReferences) > 0 {
-				c.Owner = meta.OwnerReferences[0].UID
+			if owners := meta.GetOwnerReferences(); len(owners) > 0 {
+				c.Owner = owners[0].UID
+			}
+			if secret, ok := obj.(*unstructured.Unstructured); ok {
+				secrets.Add(secret)
+				c.Digests = oracle.Digests(secret)
 			}
 			o.mu.Lock()
 			defer o.mu.Unlock()
 			o.total, o.events, o.kinds[name] = o.total+1, append(o.events, c), true
 		}
-		informer := metadatainformer.NewFilteredMetadataInformer(client, resource, "", 0, nil, nil).Informer()
+		informer := metadatainformer.NewFilteredMetadataInformer(client.Metadata, resource, "", 0, nil, nil).Informer()
+		if name == "secret" {
+			informer = dynamicinformer.NewFilteredDynamicInformer(client.Dynamic, resource, "", 0, nil, nil).Informer()
+		}
 		if _, err := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 			AddFunc: func(obj any, listed bool) {
 				if !listed {
@@ -67,7 +77,7 @@ func observe(ctx context.Context, client metadata.Interface, kinds map[string]ku
 		}); err != nil {
 			return o, err
 		}
-		go informer.RunWithContext(ctx)
+		go informer.RunWithContext(life)
 		synced = append(synced, informer.HasSynced)
 	}
 	limit, cancel := context.WithTimeout(ctx, ownWorkLimit)

@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/settle-k8s/settle/internal/shake/proxy"
+	"github.com/settle-k8s/settle/internal/shake/sandbox"
 )
 
 // command prepares a process group that can reach only the cluster of this kubeconfig. The whole group is
@@ -30,33 +32,57 @@ func command(ctx context.Context, kubeconfig string, argv ...string) *exec.Cmd {
 	return cmd
 }
 
+// launch is how the controller is started.
+type launch struct {
+	argv, env  []string
+	kubeconfig string
+	// sandbox is nil for a controller that shares the network and the files of this machine.
+	sandbox *sandbox.Options
+}
+
 // process is one execution of the controller.
 type process struct {
 	pid    int
+	box    *sandbox.Box
 	cancel context.CancelFunc
 	killed atomic.Bool
 	done   chan struct{}
-	status string // It is set before done is closed.
+	state  *os.ProcessState // It is set before done is closed.
 }
 
-func startProcess(ctx context.Context, kubeconfig string, argv []string, log *output) (*process, error) {
+func startProcess(ctx context.Context, l launch, log *output) (_ *process, err error) {
 	ctx, cancel := context.WithCancel(ctx)
-	cmd := command(ctx, kubeconfig, argv...)
+	cmd := command(ctx, l.kubeconfig, l.argv...)
 	// The output goes through a pipe, so Wait returns only when the child processes have exited and freed their ports.
-	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Start(); err != nil {
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(cmd.Env, l.env, []string{"KUBECONFIG=" + l.kubeconfig}), log, log
+	p := &process{cancel: cancel, done: make(chan struct{})}
+	if l.sandbox == nil {
+		err = cmd.Start()
+	} else {
+		p.box, err = sandbox.Start(cmd, *l.sandbox)
+	}
+	if err != nil {
 		cancel()
 		return nil, fmt.Errorf("starting the controller: %w", err)
 	}
-	p := &process{pid: cmd.Process.Pid, cancel: cancel, done: make(chan struct{})}
+	p.pid = cmd.Process.Pid
 	go func() {
 		defer close(p.done)
 		if err := cmd.Wait(); !p.killed.Load() || errors.Is(err, exec.ErrWaitDelay) {
 			_ = cmd.Cancel() // A script may have left children behind.
 		}
-		p.status = cmd.ProcessState.String()
+		if p.state = cmd.ProcessState; p.box != nil {
+			_ = p.box.Listener.Close()
+		}
 	}()
 	return p, nil
+}
+
+// signal sends a signal to the whole group, unless that has ended.
+func (p *process) signal(signal syscall.Signal) {
+	if !p.ended() {
+		_ = syscall.Kill(-p.pid, signal)
+	}
 }
 
 func (p *process) kill() {
@@ -95,10 +121,10 @@ func runnable(pid string) bool {
 }
 
 // shell runs the value of a flag, with full rights to the cluster, and returns its output.
-func (s *session) shell(ctx context.Context, flag, script string) ([]byte, error) {
+func (r *run) shell(ctx context.Context, flag, script string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, ownWorkLimit)
 	defer cancel()
-	cmd := command(ctx, s.cluster.Kubeconfig, "sh", "-c", script)
+	cmd := command(ctx, r.cluster.Kubeconfig, "sh", "-c", script)
 	var stderr output
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
@@ -108,31 +134,16 @@ func (s *session) shell(ctx context.Context, flag, script string) ([]byte, error
 	return stdout, nil
 }
 
-// output keeps the end of what is written to it.
-type output struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	const keep = 64 << 10
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.data = append(o.data, p...); len(o.data) > 2*keep {
-		o.data = bytes.Clone(o.data[len(o.data)-keep:])
+// answerExec runs --on-exec in place of the command that the controller wants to run in a container. That command
+// is passed as arguments, and never as part of the script.
+func (r *run) answerExec(ctx context.Context, e proxy.Exec) int {
+	ctx, cancel := context.WithTimeout(ctx, ownWorkLimit)
+	defer cancel()
+	cmd := command(ctx, r.cluster.Kubeconfig, append([]string{"sh", "-c", r.OnExec, "sh"}, e.Command...)...)
+	cmd.Env = append(cmd.Env, "POD_NAMESPACE="+e.Namespace, "POD_NAME="+e.Pod, "CONTAINER_NAME="+e.Container)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = e.Stdin, e.Stdout, e.Stderr
+	if _ = cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
+		return 1
 	}
-	return len(p), nil
-}
-
-// tail returns the last lines, or the start of a Go panic.
-func (o *output) tail() string {
-	const most = 12
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	lines := strings.Split(strings.TrimSpace(string(o.data)), "\n")
-	from := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "panic: ") })
-	if from < 0 {
-		from = max(0, len(lines)-most)
-	}
-	return strings.Join(lines[from:min(len(lines), from+most)], "\n")
+	return cmd.ProcessState.ExitCode()
 }

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
@@ -26,53 +26,85 @@ import (
 type run struct {
 	*session
 	*oracle.Record
-	fault  faults.Fault
-	proxy  *proxy.Proxy
-	output output
+	cluster *cluster
+	fault   faults.Fault
+	// replays is the signature of the problem that this run is to confirm, if any.
+	replays string
+	proxy   *proxy.Proxy
+	output  output
 
 	// These are shared with the proxy's handlers.
 	process  atomic.Pointer[process]
 	injected atomic.Bool
-	mu       sync.Mutex
-	phase    int
-	matches  int
+	// followUp takes the rest of a fault that began in a write.
+	followUp chan func(context.Context) error
+	// over is closed when the fault, or else the run, has ended.
+	over    chan struct{}
+	endOnce sync.Once
+	mu      sync.Mutex
+	phase   int
+	matches int
+
+	// These belong to the faults that last: the events that are held back, the former leader in a pause, and what
+	// another manager has written.
+	hold      *proxy.Hold
+	frozen    *process
+	neighbour *neighbour
+	// restarted says that the controller was started again after it had exited by itself.
+	restarted bool
 
 	problem *oracle.Problem
 }
 
+// errNotReached ends a run whose fault turns out to be impossible.
+var errNotReached = errors.New("the fault cannot be injected")
+
 // runScenario plays the scenario under a fault, and then resets the cluster. What the controller did wrong is
-// returned in run.problem, and not as an error.
-func (s *session) runScenario(ctx context.Context, f faults.Fault) (_ *run, err error) {
-	r := &run{session: s, fault: f, Record: oracle.NewRecord()}
+// returned in run.problem, and not as an error. A run that has begun is returned with an error too.
+func (s *session) runScenario(ctx context.Context, c *cluster, f faults.Fault, replays string) (_ *run, err error) {
+	r := &run{session: s, cluster: c, fault: f, replays: replays, Record: oracle.NewRecord()}
+	r.followUp, r.over = make(chan func(context.Context) error, 1), make(chan struct{})
 	if s.Reset != "" {
-		if _, err := s.shell(ctx, "--reset", s.Reset); err != nil {
+		if _, err := r.shell(ctx, "--reset", s.Reset); err != nil {
 			return nil, err
 		}
 	}
-	s.cluster.observer.clearEvents()
-	if r.proxy, err = proxy.Start(s.cluster.Config, func(write proxy.Request, send func()) proxy.Reply { return r.interceptWrite(ctx, write, send) }); err != nil {
+	c.observer.clearEvents()
+	if r.proxy, err = proxy.Start(c.controllerConfig, func(write proxy.Request, send func()) proxy.Reply { return r.interceptWrite(ctx, write, send) }); err != nil {
 		return nil, err
 	}
 	defer r.proxy.Close()
+	if s.OnExec != "" {
+		r.proxy.OnExec(r.answerExec)
+	}
 	if err := r.proxy.WriteKubeconfig(r.kubeconfig()); err != nil {
 		return nil, err
 	}
 
 	err = r.playPhases(ctx)
-	r.Cached = r.proxy.Cached()
+	r.Cached, r.Elects = r.proxy.Cached(), len(r.proxy.Locks()) > 0
 	if errors.As(err, &r.problem) && ctx.Err() == nil {
-		r.problem.Phase, r.problem.Trace, err = r.phase, r.proxy.Trace(), nil
+		r.problem.Phase, r.problem.Trace, r.problem.LogNearFault, err = r.phase, r.proxy.Trace(), r.output.nearFault(), nil
+	} else if errors.Is(err, errNotReached) {
+		err = nil
+		r.injected.Store(false)
 	}
-	if err := cmp.Or(err, r.stopController(ctx)); err != nil {
-		return nil, err
+	for _, p := range []*process{r.frozen, r.process.Load()} {
+		if p != nil {
+			p.kill()
+		}
 	}
-	if err := s.cluster.wipe(ctx); err != nil {
-		return nil, err
+	r.endFault()
+	if err := cmp.Or(err, r.stopController(ctx), r.save()); err != nil {
+		return r, err
 	}
-	r.AddWrites(r.proxy.Trace(), r.cluster.names)
+	if err := c.wipe(ctx); err != nil {
+		return r, err
+	}
+	r.AddWrites(r.proxy.Trace(), c.names)
 	for id := range r.Tracked {
-		if err := s.cluster.revert(ctx, id); err != nil {
-			return nil, fmt.Errorf("resetting %s: %w", id, err)
+		if err := c.revert(ctx, id); err != nil {
+			return r, fmt.Errorf("resetting %s: %w", id, err)
 		}
 	}
 	return r, nil
@@ -80,9 +112,11 @@ func (s *session) runScenario(ctx context.Context, f faults.Fault) (_ *run, err 
 
 func (r *run) kubeconfig() string { return filepath.Join(r.cluster.Dir, "shake.kubeconfig") }
 
+// playPhases plays the scenario until the fault is over and the state is that of the reference. From there on
+// the run would only repeat the reference.
 func (r *run) playPhases(ctx context.Context) error {
 	for n, p := range r.phases {
-		if p.Again && r.fault.Class != "" && r.fault.Phase != n {
+		if n > r.fault.LastPhase() || p.Again && r.fault.Sort != "" && r.fault.Phase != n {
 			break
 		}
 		version, err := r.cluster.version(ctx)
@@ -100,13 +134,23 @@ func (r *run) playPhases(ctx context.Context) error {
 		if err := r.playPhase(ctx); err != nil {
 			return err
 		}
+		if r.fault.Mode == faults.TwoSteps && n == r.fault.Phase {
+			if err := r.recordState(ctx); err != nil {
+				return err
+			}
+			continue
+		}
 		if err := r.waitUntilSettled(ctx); err != nil {
 			return err
 		}
-		if r.fault.Phase == n {
-			if err := r.injectWhenSettled(ctx); err != nil {
-				return err
-			}
+		if n == 0 {
+			r.Watches = r.proxy.Activity().Watches
+		}
+		if err := r.injectWhenSettled(ctx); err != nil {
+			return err
+		}
+		if n == r.fault.Phase && r.fault.Sort != "" && !r.injected.Load() {
+			break
 		}
 	}
 	return nil
@@ -124,11 +168,20 @@ func (r *run) apply(ctx context.Context) error {
 				break
 			}
 			// The controller may serve the webhook, and be down or still starting.
-			if !strings.Contains(err.Error(), "failed calling webhook") && !strings.Contains(err.Error(), "conversion webhook") ||
-				r.process.Load() == nil || clock.total > r.Timeout {
-				return o.Errorf("", "%v", err)
+			away := strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "conversion webhook")
+			switch refused := o.Errorf("", "%v", err); {
+			case !away && r.injected.Load() && ctx.Err() == nil:
+				return errNotReached // A webhook rightly refuses the step, in the state to which the fault has led.
+			case !away && r.phase > 0 && r.phase <= len(r.Steps) && (apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsInternalError(err)):
+				return &RefusedStep{r.phase - 1, refused}
+			case !away || r.process.Load() == nil:
+				return refused
+			case clock.total > r.Timeout:
+				return fmt.Errorf("%w\nThe controller's last lines were:\n%s", refused, r.output.tail())
+			case r.fault.Mode == faults.TwoSteps && r.fault.Sort == faults.Crash && r.injected.Load():
+				return errNotReached // Nobody can apply this step while the controller is down.
 			}
-			if err := cmp.Or(r.restartIfKilled(ctx), clock.tick(ctx)); err != nil {
+			if err := cmp.Or(r.attend(ctx), clock.tick(ctx)); err != nil {
 				return err
 			}
 		}
@@ -136,70 +189,20 @@ func (r *run) apply(ctx context.Context) error {
 	return nil
 }
 
-// startController runs the controller, and waits for its first read.
-func (r *run) startController(ctx context.Context) error {
-	r.proxy.Note("the controller starts")
-	p, err := startProcess(ctx, r.kubeconfig(), r.Command, &r.output)
-	if err != nil {
-		return err
-	}
-	r.process.Store(p)
-	limit := r.Timeout
-	if len(r.reference.Runs) == 0 {
-		limit *= 5 // The command may have to compile first.
-	}
-	for clock := r.newClock(); !r.proxy.Activity().Reading && !p.ended(); {
-		if clock.total > limit {
-			return fmt.Errorf("the controller never acts: it read nothing in %v. Check that it uses $KUBECONFIG\n%s", limit, r.output.tail())
-		}
-		if err := clock.tick(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// stopController kills the controller and waits for its last writes to finish. It deletes the leader election
-// lock, so that the next process need not wait for that to expire.
-func (r *run) stopController(ctx context.Context) error {
-	if p := r.process.Load(); p != nil {
-		p.kill()
-	}
-	for clock := r.newClock(); r.proxy.Activity().InFlight > 0 && clock.total < r.Timeout; {
-		if err := clock.tick(ctx); err != nil {
-			return err
-		}
-	}
-	for _, lock := range r.proxy.Locks() {
-		if lock.Name == "" {
-			continue
-		}
-		err := r.cluster.api.Dynamic.Resource(lock.Resource).Namespace(lock.Namespace).Delete(ctx, lock.Name, metav1.DeleteOptions{})
-		if client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("freeing the leader's lock: %w", err)
-		}
-	}
-	return nil
-}
-
-// restartIfKilled restarts a controller that a fault has killed. It returns a problem for one that exited by
-// itself.
-func (r *run) restartIfKilled(ctx context.Context) error {
-	switch p := r.process.Load(); {
-	case p.killed.Load():
-		if err := r.stopController(ctx); err != nil {
-			return err
-		}
-		return r.startController(ctx)
-	case p.ended():
-		return &oracle.Problem{Verdict: oracle.Crashed, Differences: []oracle.Difference{{Object: "the controller", Got: p.status}}, Log: r.output.tail()}
-	}
-	return nil
-}
-
 // recordState records the present state as that of the phase.
 func (r *run) recordState(ctx context.Context) error {
 	r.AddWrites(r.proxy.Trace(), r.cluster.names)
+	ref := r.reference.Load()
+	expected := map[scenario.ID]bool{}
+	if r.fault.Sort != "" {
+		// An object that the reference changed is compared even if this run never wrote it.
+		for _, id := range ref.Expects(r.phase) {
+			r.Tracked[id] = true
+		}
+		for _, o := range ref.Runs[0].Seen[r.phase].State {
+			expected[ref.Key(o.ID)] = true
+		}
+	}
 	kinds := map[string]bool{}
 	for id := range r.Tracked {
 		if _, observed := r.cluster.kinds[id.Kind]; observed {
@@ -210,13 +213,23 @@ func (r *run) recordState(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	inFiles := map[scenario.ID]bool{}
+	for _, p := range r.phases {
+		for _, o := range p.Objects {
+			inFiles[scenario.IDOf(o.Unstructured)] = true
+		}
+	}
 	seen := &r.Seen[r.phase]
 	seen.State, seen.Events = nil, r.cluster.observer.since(seen.FirstEvent)
 	for _, obj := range objects {
-		if id := scenario.IDOf(obj); r.Tracked[id] {
-			_, child := r.Created[id]
+		id := scenario.IDOf(obj)
+		_, child := r.Created[id]
+		// The install's certificate is another in each cluster. Someone else's object, such as a pod that the
+		// controller labels only under the fault, has nothing to be compared with.
+		certificate := r.cluster.pod.uses(id) || r.install != nil && apply.StageOf(obj) == apply.Webhooks
+		if r.Tracked[id] && !certificate && (r.fault.Sort == "" || child || inFiles[id] || expected[ref.Key(id)]) {
 			r.secrets.Add(obj)
-			seen.State = append(seen.State, oracle.NewObject(obj, child))
+			seen.State = append(seen.State, oracle.NewObject(obj, child || !inFiles[id] && r.cluster.fixtures[id] == nil))
 		}
 	}
 	// The first event of each object is the user's change to it, so the step is applied with the latest of those events.
@@ -230,10 +243,11 @@ func (r *run) recordState(ctx context.Context) error {
 	if seen.Applied = seen.Before; applied > 0 {
 		seen.Applied = strconv.FormatUint(applied, 10)
 	}
-	if r.Probe == "" {
-		return nil
+	if r.Probe != "" {
+		var text []byte
+		text, err = r.shell(ctx, "--probe", r.Probe)
+		seen.State = append(seen.State, oracle.NewProbe(text))
 	}
-	text, err := r.shell(ctx, "--probe", r.Probe)
-	seen.State = append(seen.State, oracle.NewProbe(text))
+	seen.State = r.ignored.Filter(seen.State)
 	return err
 }

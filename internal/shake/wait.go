@@ -1,8 +1,10 @@
 package shake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/settle-k8s/settle/internal/shake/faults"
@@ -61,24 +63,62 @@ func (r *run) waitForSilence(ctx context.Context) error {
 	return nil
 }
 
+// waitForWatches waits until a controller that has just started watches as many resources as in the reference.
+// Before that it is not silent for lack of work. One that starts its watches only when it needs them may never
+// get there, so the wait also ends after a longer silence.
+func (r *run) waitForWatches(ctx context.Context) error {
+	want := r.reference.Load().Runs[0].Watches
+	for clock := r.newClock(); r.proxy.Activity().Watches < want && clock.silent < r.Patience/5 && clock.total < r.Timeout && !r.process.Load().ended(); {
+		if err := clock.tick(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// comparable reports whether the run must end in the very state of the reference.
+func (r *run) comparable() bool {
+	return r.fault.Sort != "" && r.fault.Sort != faults.Upgrade && (r.neighbour == nil || r.fault.Mode == faults.Label)
+}
+
+// judge compares the current phase with the reference, as far as the fault allows.
+func (r *run) judge() (permanent, current *oracle.Problem) {
+	f := r.fault
+	if p := r.checkNeighbour(); p != nil || f.Sort == "" || r.neighbour != nil && !r.comparable() {
+		return p, nil
+	}
+	struck := r.injected.Load()
+	skipped := struck && f.Mode == faults.TwoSteps
+	return r.reference.Load().Judge(r.Record, oracle.Allowance{
+		Missing:      r.abandoned() || skipped && r.phases[r.phase].Deletes,
+		Miscount:     f.Sort == faults.Rewind || f.Sort == faults.Pause,
+		Counters:     skipped || struck && slices.Contains([]string{faults.Restore, faults.Drift, faults.Rewind, faults.Pause, faults.Neighbour}, f.Sort),
+		History:      skipped || f.Sort == faults.Upgrade,
+		OtherRelease: f.Sort == faults.Upgrade,
+	})
+}
+
 // waitUntilSettled waits until the phase is over, and returns an *oracle.Problem if it ends badly. The
 // expected state counts after a short silence. Any other counts only after r.Patience, since a retry may still
-// come.
+// come, unless an earlier run has waited that long for the same problem.
 func (r *run) waitUntilSettled(ctx context.Context) error {
+	if r.neighbour != nil && r.neighbour.ownObject {
+		return r.watchLookalike(ctx)
+	}
 	quiet := r.Quiet
-	if r.fault.Class == "" {
-		quiet = min(4*r.Quiet, r.Patience) // A reference run has no expected state, so it needs a longer silence.
+	if !r.comparable() {
+		quiet = min(4*r.Quiet, r.Patience) // Without an expected state, only a longer silence shows that the work is done.
 	}
 	next, from := quiet, len(r.proxy.Trace())
 	for clock := r.newClock(); ; {
 		if r.abandoned() && !r.phases[r.phase].Deletes {
 			return nil
 		}
-		if r.process.Load().ended() {
-			clock = r.newClock()
-			if err := r.restartIfKilled(ctx); err != nil {
+		if r.needsAttention() {
+			if err := r.attend(ctx); err != nil {
 				return err
 			}
+			clock, from = r.newClock(), len(r.proxy.Trace())
 		}
 		if err := clock.tick(ctx); err != nil {
 			return err
@@ -91,29 +131,37 @@ func (r *run) waitUntilSettled(ctx context.Context) error {
 		}
 		// A controller that writes periodically never reaches r.Patience, so after r.Timeout a short silence is enough.
 		over := clock.silent >= r.Patience || clock.total > r.Timeout && clock.silent >= quiet
-		if !over && (clock.silent < next || r.proxy.Activity().Relisting) || r.process.Load().killed.Load() {
+		if !over && (clock.silent < next || r.proxy.Activity().Relisting) || r.needsAttention() {
 			continue
 		}
 		next = clock.silent + 2*r.Quiet
 		if err := r.recordState(ctx); err != nil {
 			return err
 		}
-		if r.fault.Class == "" {
-			if over || !r.reference.Unfinished(r.Record) {
-				return nil
-			}
-			continue
-		}
-		permanent, current := r.reference.Judge(r.Record, oracle.Allowance{Missing: r.abandoned(), Miscount: r.fault.Class == faults.Rewind})
-		switch {
+		switch permanent, current := r.judge(); {
 		case permanent != nil:
 			return permanent
-		case current == nil:
+		case current != nil:
+			if signature := current.Signature(); over || clock.silent >= r.Patience/5 && (signature == r.replays || r.isFinding(signature)) {
+				return current
+			}
+		case r.needsAttention():
+		case over || r.comparable() || !r.reference.Load().Unfinished(r.Record):
 			return nil
-		case over:
-			return current
 		}
 	}
+}
+
+// watchLookalike gives the controller time to harm another's object. It does not wait for the controller to
+// settle, since that may rightly try for ever to create a child whose name is taken.
+func (r *run) watchLookalike(ctx context.Context) error {
+	if err := cmp.Or(r.waitForSilence(ctx), r.attend(ctx), r.recordState(ctx)); err != nil {
+		return err
+	}
+	if p := r.checkNeighbour(); p != nil {
+		return p
+	}
+	return nil
 }
 
 func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
@@ -122,7 +170,7 @@ func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
 		if write.Note != "" {
 			continue
 		}
-		write.Code, write.Message = 0, ""
+		write.Code, write.Message, write.At = 0, "", 0
 		if counts[write]++; counts[write] > n {
 			most, n = write, counts[write]
 		}

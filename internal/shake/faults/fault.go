@@ -1,6 +1,6 @@
 // Package faults is the catalogue of what a shake does to a controller. It names and describes each fault,
-// reads the ID of a fault back, and plans from the reference runs where faults are placed. It sends no
-// requests: package shake injects the faults.
+// reads the ID of a fault back, plans from the reference runs where faults are placed, and orders them. It sends
+// no requests: package shake injects the faults.
 package faults
 
 import (
@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// The classes of fault. docs/shake.md describes each.
+// The sorts of fault. docs/shake.md describes each.
 const (
 	Crash     = "crash"
 	LostReply = "lost-reply"
@@ -21,20 +21,31 @@ const (
 	Rewind    = "rewind"
 	Drift     = "drift"
 	Restore   = "restore"
-	// None is the class of a finding that the runs without faults show.
+	Pause     = "pause"
+	Outage    = "outage"
+	Neighbour = "neighbour"
+	Refusal   = "refusal"
+	Upgrade   = "upgrade"
+	// None is the sort of a finding that the runs without faults show.
 	None = "none"
 )
 
-// Classes returns the values that --faults accepts.
-func Classes() []string {
-	return []string{Crash, LostReply, Errors, Stale, Missed, Rewind, Drift, Restore}
-}
+// The modes that the code which injects a fault has to tell apart.
+const (
+	Abandon    = "abandon"
+	Down       = "down"
+	TwoSteps   = "two-steps"
+	Label      = "label"
+	Sidecar    = "sidecar"
+	SameName   = "same-name"
+	SameLabels = "same-labels"
+)
 
 // Fault is one disturbance at one point of the scenario. The zero value is a reference run.
 type Fault struct {
-	Class string
+	Sort  string
 	Phase int
-	// Mode is the variant within the class.
+	// Mode is the variant within the sort.
 	Mode string
 	// Verb, Target and Nth pick a write of the phase. The name of the object is not used, since it may be
 	// generated. Without a Verb, Target is a watched resource or a child.
@@ -44,29 +55,54 @@ type Fault struct {
 
 // ID returns the text that names the fault in a report and in --replay.
 func (f Fault) ID() string {
-	if f.Class == None {
+	if f.Sort == None {
 		return None
 	}
-	parts := []string{f.Class, strconv.Itoa(f.Phase), f.Mode, f.Verb, strings.ReplaceAll(f.Target, ":", "%3A")}
+	parts := []string{f.Sort, strconv.Itoa(f.Phase), f.Mode, f.Verb, strings.ReplaceAll(f.Target, ":", "%3A")}
 	if f.Nth > 0 {
 		parts = append(parts, strconv.Itoa(f.Nth))
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ":")
 }
 
+// Class returns what faults have in common that differ only in the name of an object, or in which of several
+// like writes they hit.
+func (f Fault) Class() Fault {
+	if f.Nth = 0; f.Verb == "" {
+		f.Target, _, _ = strings.Cut(f.Target, "/")
+	}
+	return f
+}
+
+// LastPhase returns the last phase in which the fault acts. A run that has the expected state then is over.
+// The result may be past the end of the scenario.
+func (f Fault) LastPhase() int {
+	const end = 1 << 30
+	switch {
+	case f.Sort == "", f.Mode == Abandon, f.Sort == Neighbour, f.Sort == Upgrade:
+		return end
+	case f.Mode == TwoSteps, f.Sort == Pause:
+		return f.Phase + 1
+	}
+	return f.Phase
+}
+
 var faultForms = func() (forms []*regexp.Regexp) {
 	const target, write = `:(?<target>[^:]+)`, `:(?<verb>[a-z]+):(?<target>[^:]+):(?<nth>[1-9]\d{0,5})`
 	for _, form := range [][2]string{
 		{Crash, `:(?<mode>before|after|abandon)` + write},
-		{Crash, `:(?<mode>down)`},
-		{LostReply, write},
+		{Crash, `:(?<mode>down|two-steps)`},
+		{LostReply + "|" + Pause + "|" + Outage, write},
 		{Errors, `:(?<mode>409|429|500)` + write},
+		{Refusal, `:(?<mode>403|422)` + write},
 		{Stale + "|" + Missed, target},
-		{Rewind, `:(?<mode>applied|previous|previous-applied)`},
+		{Missed, `:(?<mode>two-steps)` + target},
+		{Rewind, `:(?<mode>applied|previous|previous-applied)(` + target + `)?`},
 		{Drift, `:(?<mode>delete|edit)` + target},
-		{Restore, ``},
+		{Neighbour, `:(?<mode>label|sidecar|same-name|same-labels)` + target},
+		{Restore + "|" + Outage + "|" + Upgrade, ``},
 	} {
-		forms = append(forms, regexp.MustCompile(`^(?<class>`+form[0]+`):(?<phase>\d{1,4})`+form[1]+`$`))
+		forms = append(forms, regexp.MustCompile(`^(?<sort>`+form[0]+`):(?<phase>\d{1,4})`+form[1]+`$`))
 	}
 	return forms
 }()
@@ -74,7 +110,7 @@ var faultForms = func() (forms []*regexp.Regexp) {
 // Parse reads an ID, for a scenario whose last phase has this number.
 func Parse(id string, lastPhase int) (Fault, error) {
 	if id == None {
-		return Fault{Class: None}, nil
+		return Fault{Sort: None}, nil
 	}
 	for _, form := range faultForms {
 		match := form.FindStringSubmatch(id)
@@ -87,11 +123,15 @@ func Parse(id string, lastPhase int) (Fault, error) {
 			}
 			return ""
 		}
-		f := Fault{Class: part("class"), Mode: part("mode"), Verb: part("verb"), Target: strings.ReplaceAll(part("target"), "%3A", ":")}
+		f := Fault{Sort: part("sort"), Mode: part("mode"), Verb: part("verb"), Target: strings.ReplaceAll(part("target"), "%3A", ":")}
 		f.Phase, _ = strconv.Atoi(part("phase"))
 		f.Nth, _ = strconv.Atoi(part("nth"))
-		if f.Phase > lastPhase || f.Phase == 0 && f.Verb == "" {
-			return Fault{}, fmt.Errorf("%s is for step %d, which this scenario lacks: give the same --step and --delete flags as before", id, f.Phase)
+		needed := f.Phase
+		if f.LastPhase() == f.Phase+1 {
+			needed++
+		}
+		if needed > lastPhase || f.Phase == 0 && f.Verb == "" {
+			return Fault{}, fmt.Errorf("%s is for step %d, which this scenario lacks: give the same --step and --delete flags as before", id, needed)
 		}
 		return f, nil
 	}
@@ -101,12 +141,15 @@ func Parse(id string, lastPhase int) (Fault, error) {
 // Describe says what the fault does, in the phase with this title.
 func (f Fault) Describe(phase string) string {
 	write := fmt.Sprintf("%q number %d of %s", f.Verb+" "+f.Target, f.Nth, phase)
-	switch f.Class {
+	if f.Mode == TwoSteps {
+		phase += " and the step after it"
+	}
+	switch f.Sort {
 	case Crash:
 		switch f.Mode {
-		case "down":
+		case Down, TwoSteps:
 			return "the controller is down during " + phase
-		case "abandon":
+		case Abandon:
 			return "the controller is killed before " + write + ", and the objects are deleted while it is down"
 		}
 		return "the controller is killed " + f.Mode + " " + write
@@ -114,18 +157,40 @@ func (f Fault) Describe(phase string) string {
 		return "the reply to " + write + " is lost"
 	case Errors:
 		return write + " is refused with " + f.Mode
+	case Refusal:
+		return write + " is refused with " + f.Mode + " for a while, as by a quota or a policy"
 	case Stale:
 		return "the watch of " + f.Target + " lags during " + phase
 	case Missed:
 		return "the watch of " + f.Target + " misses the events of " + phase + ", and must list again"
 	case Rewind:
-		return "after " + phase + " the controller restarts onto the view from " + map[string]string{
+		view := "the view"
+		if f.Target != "" {
+			view += " of " + f.Target
+		}
+		return "after " + phase + " the controller restarts onto " + view + " from " + map[string]string{
 			"applied": "the start of that step", "previous": "before that step", "previous-applied": "the start of the step before",
 		}[f.Mode]
 	case Drift:
 		return "after " + phase + " someone " + f.Mode + "s " + f.Target
 	case Restore:
 		return "after " + phase + " all is restored from a backup: new UIDs, no owner references, no status"
+	case Pause:
+		return "the leader is frozen at " + write + ", and goes on when a second replica has done the next step"
+	case Outage:
+		if f.Verb == "" {
+			return "the API server is away while " + phase + " is applied"
+		}
+		return "the API server is away for a while, from " + write
+	case Neighbour:
+		return map[string]string{
+			Label:      "after " + phase + " another manager adds a label and an annotation to " + f.Target,
+			Sidecar:    "after " + phase + " another manager adds a sidecar to " + f.Target,
+			SameName:   "before " + phase + " another controller has an object with the name " + f.Target,
+			SameLabels: "after " + phase + " another controller makes an object with the labels of " + f.Target,
+		}[f.Mode]
+	case Upgrade:
+		return "the previous release runs until the end of " + phase + ", and then the controller takes over"
 	}
 	return "none is needed"
 }

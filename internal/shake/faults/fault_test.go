@@ -19,15 +19,15 @@ func TestFaultIDsReadBack(t *testing.T) {
 		target := rapid.StringMatching(`[a-z][a-z0-9./:*-]{0,20}`).Draw(t, "target")
 		nth := rapid.IntRange(1, 999).Draw(t, "nth")
 		want := rapid.SampledFrom([]Fault{
-			{Class: Crash, Mode: "abandon", Verb: "create", Target: target, Nth: nth},
-			{Class: Crash, Mode: "down"},
-			{Class: LostReply, Verb: "apply", Target: target, Nth: nth},
-			{Class: Errors, Mode: "429", Verb: "delete", Target: target, Nth: nth},
-			{Class: Stale, Target: target},
-			{Class: Missed, Target: target},
-			{Class: Rewind, Mode: "previous-applied"},
-			{Class: Drift, Mode: "edit", Target: target},
-			{Class: Restore},
+			{Sort: Crash, Mode: "abandon", Verb: "create", Target: target, Nth: nth},
+			{Sort: Crash, Mode: "down"},
+			{Sort: LostReply, Verb: "apply", Target: target, Nth: nth},
+			{Sort: Errors, Mode: "429", Verb: "delete", Target: target, Nth: nth},
+			{Sort: Stale, Target: target},
+			{Sort: Missed, Target: target},
+			{Sort: Rewind, Mode: "previous-applied"},
+			{Sort: Drift, Mode: "edit", Target: target},
+			{Sort: Restore},
 		}).Draw(t, "fault")
 		want.Phase = rapid.IntRange(1, 9).Draw(t, "phase")
 		if got, err := Parse(want.ID(), 9); err != nil || got != want {

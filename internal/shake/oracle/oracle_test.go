@@ -67,7 +67,7 @@ func TestOnlyWhatTheReferenceRunsAgreeOnIsExpected(t *testing.T) {
 		"missing configmap":            {fixed(same)},
 	} {
 		got := ""
-		if p := compare(ref.Key, wanted, stateOf(t, "ConfigMap", bodies...), false); p != nil {
+		if p := compare(ref.Key, wanted, stateOf(t, "ConfigMap", bodies...), false, func(scenario.ID, Difference) bool { return false }); p != nil {
 			got = p.Signature()
 		}
 		if got != want {

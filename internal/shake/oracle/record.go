@@ -22,8 +22,14 @@ type Record struct {
 	Created map[scenario.ID]int
 	// DeletedByFault are the objects whose deletion is not the controller's doing.
 	DeletedByFault map[types.UID]bool
+	// Drifted are the objects that the fault edited or deleted, so that their values may change.
+	Drifted map[scenario.ID]bool
 	// Cached are the resources of which the controller's view can be stale.
 	Cached []string
+	// Watches is the number of watches that the controller opens when it starts.
+	Watches int
+	// Elects says that the controller uses leader election.
+	Elects bool
 
 	trace []proxy.Request
 }
@@ -47,11 +53,31 @@ type Event struct {
 	UID, Owner        types.UID
 	// Deleted says that the object is deleted or terminating.
 	Deleted bool
+	// Digests stand for the values of a Secret.
+	Digests map[string]string
 }
 
 // NewRecord returns the record of a run that has not begun.
 func NewRecord() *Record {
-	return &Record{Tracked: map[scenario.ID]bool{}, Created: map[scenario.ID]int{}, DeletedByFault: map[types.UID]bool{}}
+	return &Record{Tracked: map[scenario.ID]bool{}, Created: map[scenario.ID]int{}, DeletedByFault: map[types.UID]bool{}, Drifted: map[scenario.ID]bool{}}
+}
+
+// LastState returns the state that was recorded last.
+func (r *Record) LastState() State {
+	for _, seen := range slices.Backward(r.Seen) {
+		if seen.Applied != "" {
+			return seen.State
+		}
+	}
+	return nil
+}
+
+// TraceUntil returns the trace up to the end of a phase.
+func (r *Record) TraceUntil(phase int) []proxy.Request {
+	if phase < r.phase() {
+		return r.trace[:r.Seen[phase+1].FirstWrite]
+	}
+	return r.trace
 }
 
 // phase returns the number of the phase that began last.
@@ -65,7 +91,7 @@ func (r *Record) AddWrites(trace []proxy.Request, kinds map[schema.GroupResource
 			seen.Writes = append(seen.Writes, write)
 		}
 		id := scenario.ID{Kind: kinds[write.Resource.GroupResource()], Namespace: write.Namespace, Name: write.Name}
-		if id.Kind == "" || id.Name == "" || !write.Succeeded() {
+		if id.Kind == "" || id.Name == "" || !write.Succeeded() || write.Subresource == "exec" {
 			continue
 		}
 		if write.Code == http.StatusCreated && write.Subresource == "" && !r.Tracked[id] {

@@ -1,11 +1,14 @@
 package oracle
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -17,13 +20,29 @@ const secretMark = "(secret)"
 var secretDigests = regexp.MustCompile(regexp.QuoteMeta(secretMark) + `[0-9a-f]{64}`)
 
 // Secrets are the values of all Secrets seen, which a controller may copy into a log or another object.
-type Secrets struct{ values map[string]bool }
+// It is safe for concurrent use.
+type Secrets struct {
+	mu       sync.Mutex
+	values   map[string]bool
+	replacer *strings.Replacer // It is nil until it is needed, and after a value was added.
+}
+
+// Digests returns what stands for each value of obj in an [Event]. It must be a Secret.
+func Digests(obj *unstructured.Unstructured) map[string]string {
+	data, _, _ := unstructured.NestedStringMap(obj.Object, "data")
+	for key, value := range data {
+		data[key] = fmt.Sprintf("%x", sha256.Sum256([]byte(value)))
+	}
+	return data
+}
 
 // Add remembers the values of obj, if it is a Secret.
 func (s *Secrets) Add(obj *unstructured.Unstructured) {
 	if scenario.IDOf(obj).Kind != "secret" {
 		return
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.values == nil {
 		s.values = map[string]bool{}
 	}
@@ -38,8 +57,8 @@ func (s *Secrets) Add(obj *unstructured.Unstructured) {
 		quoted := normalize(value)
 		forms := append(strings.Split(value, "\n"), value, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(value)))
 		for _, form := range forms {
-			if len(form) >= 4 { // A shorter value also matches ordinary words, and the gaps would reveal it.
-				s.values[form] = true
+			if len(form) >= 4 && !s.values[form] { // A shorter value also matches ordinary words, and the gaps would reveal it.
+				s.values[form], s.replacer = true, nil
 			}
 		}
 	}
@@ -47,9 +66,15 @@ func (s *Secrets) Add(obj *unstructured.Unstructured) {
 
 // Redact replaces the values, and their digests, with a placeholder.
 func (s *Secrets) Redact(text string) string {
-	pairs := []string{secretMark, secretMark}
-	for _, value := range slices.SortedFunc(maps.Keys(s.values), func(a, b string) int { return len(b) - len(a) }) {
-		pairs = append(pairs, value, secretMark)
+	s.mu.Lock()
+	if s.replacer == nil {
+		pairs := []string{secretMark, secretMark}
+		for _, value := range slices.SortedFunc(maps.Keys(s.values), func(a, b string) int { return len(b) - len(a) }) {
+			pairs = append(pairs, value, secretMark)
+		}
+		s.replacer = strings.NewReplacer(pairs...)
 	}
-	return strings.NewReplacer(pairs...).Replace(secretDigests.ReplaceAllString(text, secretMark))
+	replacer := s.replacer
+	s.mu.Unlock()
+	return replacer.Replace(secretDigests.ReplaceAllString(text, secretMark))
 }

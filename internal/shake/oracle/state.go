@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -69,14 +71,19 @@ const current, behind = "(current)", "(behind)"
 var (
 	// incidental are the paths that Kubernetes, a restore or we ourselves fill in.
 	incidental = regexp.MustCompile(`^(apiVersion$|kind$|metadata\.(name|namespace|generateName|uid|resourceVersion|generation|creationTimestamp|managedFields)$` +
-		`|metadata\.labels\.velero\.io/|metadata\.annotations\.(shake\.settle\.dev/|deployment\.kubernetes\.io/|deprecated\.daemonset\.|kubectl\.kubernetes\.io/last-applied|(pv|volume|volume\.beta)\.kubernetes\.io/))`)
+		`|.*\.shake\.settle\.dev/|metadata\.labels\.velero\.io/|metadata\.annotations\.(deployment\.kubernetes\.io/|deprecated\.daemonset\.|kubectl\.kubernetes\.io/last-applied|(pv|volume|volume\.beta)\.kubernetes\.io/))`)
 	// assigned are the paths that a controller of Kubernetes fills in, by kind.
 	assigned = map[string]*regexp.Regexp{
 		"pod":                   regexp.MustCompile(`^(spec\.nodeName|metadata\.labels\.topology\.kubernetes\.io/.*)$`),
 		"service":               regexp.MustCompile(`^spec\.(clusterIPs?|healthCheckNodePort|ports\[\d+\]\.nodePort)$`),
 		"persistentvolumeclaim": regexp.MustCompile(`^spec\.volumeName$`),
 	}
-	times  = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?`)
+	// times matches RFC 3339 and Go's own form, RFC 1123, Unix dates, a date as digits, and a time of day.
+	times = regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d[T _]\d\d[:-]\d\d[:-]\d\d([.,]\d+)?(Z| ?[+-]\d\d:?\d\d( [A-Z]+)?)?( m=\+[\d.]+)?` +
+		`|([A-Z][a-z]{2},? +)?(\d\d? [A-Z][a-z]{2} \d{4}|[A-Z][a-z]{2} +\d\d?) \d\d:\d\d:\d\d` +
+		`|\b20\d\d[01]\d[0-3]\d[T_-]?[0-2]\d[0-5]\d[0-5]\dZ?\b|\b\d\d:\d\d:\d\d(\.\d+)?\b`)
+	// epochs matches what may be seconds since 1970, or their thousandth, millionth or billionth parts.
+	epochs = regexp.MustCompile(`\b\d{10}(\d{3}){0,3}(\.\d+)?\b`)
 	uids   = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	tokens = regexp.MustCompile(`kube-api-access-[a-z0-9]{5}`)
 )
@@ -87,6 +94,12 @@ func normalize(value any) string {
 	if _, ok := value.(string); ok {
 		text = fmt.Sprintf("%q", value)
 	}
+	text = epochs.ReplaceAllStringFunc(text, func(number string) string {
+		if seconds, _ := strconv.ParseInt(number[:10], 10, 64); time.Since(time.Unix(seconds, 0)).Abs() < 24*time.Hour {
+			return "(time)"
+		}
+		return number
+	})
 	return tokens.ReplaceAllString(uids.ReplaceAllString(times.ReplaceAllString(text, "(time)"), "(uid)"), "kube-api-access")
 }
 
@@ -168,8 +181,48 @@ func (f fields) records() int {
 	return len(records)
 }
 
-// walk visits value and, while visit returns true, what it holds. Conditions are keyed by their type. Lists in
-// the status, the metadata and the output of the probe are sorted, since their order has no meaning.
+// ordered matches the lists whose order has a meaning.
+var ordered = regexp.MustCompile(`(?i)\.(\w*args|\w*commands?|initContainers|envFrom|steps)$`)
+
+// sorted returns the items of a list by name, so that a value that varies does not move its item, or else by content.
+func sorted(items []any) []any {
+	keys, order := make([]string, len(items)), make([]int, len(items))
+	for i, item := range items {
+		fields, _ := item.(map[string]any)
+		name, _ := fields["name"].(string)
+		keys[i], order[i] = name+"\x00"+normalize(canonical("", item)), i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
+	result := make([]any, len(items))
+	for i, from := range order {
+		result[i] = items[from]
+	}
+	return result
+}
+
+// canonical returns a value as text that does not depend on the order of the lists within it.
+func canonical(key string, value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			parts = append(parts, key+":"+canonical("."+key, inner))
+		}
+	case []any:
+		for _, inner := range value {
+			parts = append(parts, canonical("", inner))
+		}
+	default:
+		return fmt.Sprint(value)
+	}
+	if !ordered.MatchString(key) {
+		slices.Sort(parts)
+	}
+	return strings.Join(parts, " ")
+}
+
+// walk visits value and, while visit returns true, what it holds. Conditions are keyed by their type. Lists are
+// sorted unless their order has a meaning, since a controller may build them from a map.
 func walk(path string, value any, visit func(path string, value any) bool) {
 	if !visit(path, value) {
 		return
@@ -180,8 +233,8 @@ func walk(path string, value any, visit func(path string, value any) bool) {
 			walk(strings.TrimPrefix(path+"."+key, "."), inner, visit)
 		}
 	case []any:
-		if strings.HasPrefix(path, "status.") || strings.HasPrefix(path, "metadata.") || strings.HasPrefix(path, "output") {
-			value = slices.SortedStableFunc(slices.Values(value), func(a, b any) int { return strings.Compare(normalize(a), normalize(b)) })
+		if len(value) > 1 && !ordered.MatchString(path) {
+			value = sorted(value)
 		}
 		for i, inner := range value {
 			var key any = i

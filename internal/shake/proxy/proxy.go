@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -186,11 +187,20 @@ type Activity struct {
 	Reading bool
 	// Relisting says that a watch was expired or broken, and that the controller has not come back yet.
 	Relisting bool
+	// Watches is the number of different watches that were opened since the last note.
+	Watches int
 }
 
 // Activity returns the present snapshot.
 func (p *Proxy) Activity() (a Activity) {
-	p.locked(func() { a = Activity{p.activity, p.inFlight, len(p.reads) > 0, len(p.relists) > 0} })
+	p.locked(func() {
+		a = Activity{Count: p.activity, InFlight: p.inFlight, Reading: len(p.reads) > 0, Relisting: len(p.relists) > 0}
+		for read := range p.reads {
+			if strings.HasPrefix(read, "watch") {
+				a.Watches++
+			}
+		}
+	})
 	return a
 }
 

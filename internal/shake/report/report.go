@@ -29,18 +29,6 @@ type Report struct {
 	Coverage []Coverage `json:"coverage,omitempty"`
 }
 
-// Coverage says how much of one sort of fault was tried. Faults that differ only in the name of an object, or in
-// which of several like writes they hit, are one class.
-type Coverage struct {
-	Sort string `json:"sort"`
-	// Chosen is false for a sort that --faults leaves out.
-	Chosen     bool `json:"chosen"`
-	Classes    int  `json:"classes"`
-	ClassesRun int  `json:"classesRun"`
-	Faults     int  `json:"faults"`
-	FaultsRun  int  `json:"faultsRun"`
-}
-
 // Outcome is how the run of a fault ended.
 type Outcome string
 
@@ -208,6 +196,7 @@ func (r *Report) String() string {
 	for _, f := range r.Unconfirmed {
 		fmt.Fprintf(&text, "Seen once, and not in a replay: %s\n", f)
 	}
+	text.WriteString(r.coverageText())
 	fmt.Fprintf(&text, "Findings: %d new, %d accepted. Faults: %d passed", len(r.Findings)-accepted, accepted, r.Count(Passed))
 	for _, outcome := range []Outcome{Failed, Unconfirmed, NotReached, NotRun} {
 		if n := r.Count(outcome); n > 0 {

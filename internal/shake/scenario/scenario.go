@@ -1,6 +1,6 @@
 // Package scenario describes what the user does in a shake: the setup, each step and the deletion, as a list
-// of phases. It prepares the objects of each phase for sending, and names objects so that runs can be
-// compared.
+// of phases. It prepares the objects of each phase for sending, names objects so that runs can be compared, and
+// reads from the setup how the controller is installed.
 package scenario
 
 import (
@@ -15,7 +15,6 @@ import (
 	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
-	"github.com/settle-k8s/settle/internal/webhook/local"
 )
 
 // ID names an object within a run. Kind is in the form of [kube.Name].
@@ -54,19 +53,6 @@ func Phases(setup []manifest.Object, steps [][]manifest.Object, deletion bool) [
 
 func IsCRD(obj *unstructured.Unstructured) bool { return obj.GetKind() == "CustomResourceDefinition" }
 
-// WithLocalWebhooks returns a copy to send, whose webhooks call a controller on this machine.
-func WithLocalWebhooks(o manifest.Object) (manifest.Object, error) {
-	o.Unstructured = o.Desired()
-	if local.CallsService(o.Unstructured) {
-		endpoint, err := local.Default()
-		if err != nil {
-			return o, err
-		}
-		endpoint.Redirect(o.Unstructured)
-	}
-	return o, nil
-}
-
 // Resolve gives the objects their namespaces, and sorts them for sending. It drops CRDs, which are installed
 // already.
 func Resolve(phases []*Phase, kinds kube.Kinds) error {
@@ -87,9 +73,7 @@ func Resolve(phases []*Phase, kinds kube.Kinds) error {
 			if o.GetName() == "" {
 				return o.Errorf("metadata", "metadata.name is missing: runs are compared by name")
 			}
-			if o, err = WithLocalWebhooks(o); err != nil {
-				return err
-			}
+			o.Unstructured = o.Desired()
 			o.SetNamespace(kind.Scope(cmp.Or(o.GetNamespace(), "default")))
 			if n == 0 {
 				inSetup[IDOf(o.Unstructured)] = true

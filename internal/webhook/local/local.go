@@ -88,12 +88,12 @@ func write(path string, data []byte) error {
 }
 
 // CallsService reports whether obj is a webhook configuration, or a CRD with a conversion webhook, that names a Service.
-func CallsService(obj *unstructured.Unstructured) bool { return len(serviceCalls(obj)) > 0 }
+func CallsService(obj *unstructured.Unstructured) bool { return len(ServiceCalls(obj)) > 0 }
 
 // Redirect makes each of obj's calls to a Service go to the endpoint, with the same path.
 // It leaves webhooks that have a URL, and all other kinds, as they are.
 func (e *Endpoint) Redirect(obj *unstructured.Unstructured) {
-	for _, clientConfig := range serviceCalls(obj) {
+	for _, clientConfig := range ServiceCalls(obj) {
 		path, _, _ := unstructured.NestedString(clientConfig, "service", "path")
 		delete(clientConfig, "service")
 		clientConfig["url"] = (&url.URL{Scheme: "https", Host: e.Addr, Path: path}).String()
@@ -101,8 +101,8 @@ func (e *Endpoint) Redirect(obj *unstructured.Unstructured) {
 	}
 }
 
-// serviceCalls returns obj's own clientConfig maps, not copies.
-func serviceCalls(obj *unstructured.Unstructured) (calls []map[string]any) {
+// ServiceCalls returns those of obj's clientConfig maps that name a Service. They are obj's own, not copies.
+func ServiceCalls(obj *unstructured.Unstructured) (calls []map[string]any) {
 	var webhooks []any
 	switch obj.GroupVersionKind().GroupKind().String() {
 	case "ValidatingWebhookConfiguration.admissionregistration.k8s.io", "MutatingWebhookConfiguration.admissionregistration.k8s.io":
