@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/shake/report"
 	"github.com/settle-k8s/settle/internal/terminal"
 	"github.com/settle-k8s/settle/settletest"
@@ -31,6 +32,23 @@ var bugs = []bug{
 	{"trusts-status", "drift:1:delete:configmap/default/demo", "crashed"},
 }
 
+// furtherBugs have twins that pass the faults that run only with --faults all, too.
+var furtherBugs = []bug{
+	{"delete-by-cache", "rewind:4:previous-applied:widgets.example.com", "deleted configmap"},
+	{"clean-up-by-spec", "crash:2:two-steps", "left-behind configmap"},
+	{"clean-up-by-spec", "missed:2:two-steps:widgets.example.com", "left-behind configmap"},
+	{"check-then-create", "pause:1:create:configmaps:1", "duplicate configmap"},
+	{"few-retries", "outage:1:create:configmaps:1", "missing configmap"},
+	{"ready-anyway", "refusal:1:403:create:configmaps:1", "false-ready widget.example.com"},
+	{"new-password", "crash:1:after:create:secrets:1", "differs secret data.password"},
+	{"replaces-labels", "neighbour:1:label:configmap/default/demo", "overwrites configmap metadata.labels"},
+	{"replaces-containers", "neighbour:1:sidecar:deployment.apps/default/demo", "overwrites deployment.apps spec.template"},
+	{"takes-the-name", "neighbour:1:same-name:configmap/default/demo", "overwrites configmap"},
+	{"prunes-by-label", "neighbour:1:same-labels:configmap/default/demo", "overwrites configmap"},
+	{"renamed-child", "upgrade:1", "duplicate configmap"},
+	{"version-in-pods", "upgrade:1", "deleted pod"},
+}
+
 var (
 	hotLoop  = bug{name: "hot-loop", fault: "crash:1:after:update:widgets.example.com/status:1"}
 	scenario = []string{"-f", "testdata/widget/crd.yaml", "--step", "testdata/widget/1.yaml", "--step", "testdata/widget/2.yaml", "--delete"}
@@ -41,7 +59,8 @@ var (
 // controller returns the end of the command line.
 func (b bug) controller(t *testing.T, flags ...string) []string {
 	if b.name != "late-finalizer" {
-		return slices.Concat([]string{"--", "widgets"}, flags, []string{b.name})
+		previous := strings.Join(slices.Concat([]string{"widgets", "-previous"}, flags, []string{b.name}), " ")
+		return slices.Concat([]string{"--from", previous, "--", "widgets"}, flags, []string{b.name})
 	}
 	records := t.TempDir()
 	quoted := terminal.Word(records)
@@ -51,12 +70,11 @@ func (b bug) controller(t *testing.T, flags ...string) []string {
 
 func TestEachBugIsCaught(t *testing.T) {
 	t.Parallel()
-	for _, b := range sample(bugs, 2) {
+	for _, b := range slices.Concat(sample(bugs, 1), sample(furtherBugs, 1)) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
 			// The search is told only the sort of fault, and has to place it.
-			class, _, _ := strings.Cut(b.fault, ":")
-			r := reportOf(t, 1, scenario, impatient, []string{"--faults", class}, b.controller(t))
+			r := reportOf(t, 1, scenario, impatient, []string{"--faults", parse(t, b.fault).Choice()}, b.controller(t))
 			if !slices.ContainsFunc(r.Runs, func(run report.Result) bool {
 				return run.Fault == b.fault && run.Outcome == report.Failed && run.Signature == b.signature
 			}) {
@@ -78,7 +96,7 @@ func TestAHotLoopIsCaughtWithoutFaults(t *testing.T) {
 
 func TestTwinsPassTheFaultThatCatchesTheirSibling(t *testing.T) {
 	t.Parallel()
-	for _, b := range sample(append(slices.Clone(bugs), hotLoop), 1) {
+	for _, b := range sample(slices.Concat(bugs, furtherBugs, []bug{hotLoop}), 1) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
 			r := reportOf(t, 0, scenario, []string{"--replay", b.fault, "--repeat", strconv.Itoa(*repeats)}, b.controller(t, "-mended"))
@@ -100,6 +118,21 @@ func TestTwinsPassEveryFault(t *testing.T) {
 			passes(t, reportOf(t, 0, scenario, b.controller(t, "-mended")))
 		})
 	}
+	for _, b := range slices.CompactFunc(slices.Clone(furtherBugs), func(a, b bug) bool { return a.name == b.name }) {
+		t.Run(b.name, func(t *testing.T) {
+			t.Parallel()
+			passes(t, reportOf(t, 0, scenario, []string{"--faults=all"}, b.controller(t, "-mended")))
+		})
+	}
+}
+
+func parse(t *testing.T, id string) faults.Fault {
+	t.Helper()
+	fault, err := faults.Parse(id, 4)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fault
 }
 
 func passes(t *testing.T, r *report.Report) {
@@ -151,6 +184,12 @@ func TestWhatCannotBeShakenIsRefused(t *testing.T) {
 		"which this scenario lacks":      append(scenario[:4:4], "--replay=restore:2", "--", "true"),
 		"1.yaml:1: this is not the sig":  append(scenario[:4:4], "--baseline=testdata/widget/1.yaml", "--", "true"),
 		"1.yaml:2: Widget demo: the clu": {"--step", "testdata/widget/1.yaml", "--", "true"},
+		"write I/N with I from 1 to N":   append(scenario[:4:4], "--shard=3/2", "--", "true"),
+		"write NAMESPACE/NAME":           append(scenario[:4:4], "--service-account=widgets", "--", "true"),
+		"give it with --from":            append(scenario[:4:4], "--faults=upgrade", "--", "true"),
+		"would share the outside":        append(scenario[:4:4], "--jobs=2", "--probe=date", "--", "true"),
+		`--ignore has "a b c"`:           append(scenario[:4:4], "--ignore=a b c", "--", "true"),
+		"the API server rejects a write": append(scenario[:4:4], "--patience=200ms", "--", "widgets", "invalid-child"),
 		"never acts: it wrote nothing":   append(scenario[:2:2], "--step=testdata/secret.yaml", "--patience=200ms", "--", "widgets", "overshoot"),
 	} {
 		if _, stderr := run(t, 2, append([]string{"settle", "shake"}, args...)...); !strings.Contains(stderr, want) {

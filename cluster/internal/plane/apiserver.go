@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/netip"
 	"runtime/debug"
 	"sync"
 
@@ -41,7 +42,7 @@ func newAPIServer(ctx context.Context, listener net.Listener, etcdURL string, c 
 	}
 
 	// The addresses of nodes, pods and Services are made up, and may be someone else's on this network.
-	config.KubeAPIs.ControlPlane.ProxyTransport.DialContext = refuse
+	config.KubeAPIs.ControlPlane.ProxyTransport.DialContext = dialLoopback
 	config.KubeAPIs.KubeletClientConfig.Lookup = func(egressselector.NetworkContext) (utilnet.DialFunc, error) { return refuse, nil }
 
 	// Both hooks begin by sleeping for a second. bootstrap does their work at once.
@@ -118,6 +119,14 @@ func parseFlags(sets cliflag.NamedFlagSets, args ...string) error {
 		flags.AddFlagSet(set)
 	}
 	return flags.Parse(args)
+}
+
+// dialLoopback lets a webhook be called through a Service whose external name is a loopback address.
+func dialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
+	if target, err := netip.ParseAddrPort(address); err != nil || !target.Addr().IsLoopback() {
+		return refuse(ctx, network, address)
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
 func refuse(context.Context, string, string) (net.Conn, error) {

@@ -1,24 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 const (
@@ -30,6 +23,10 @@ var bugs = map[string]struct {
 	pass func(*controller, context.Context, *Widget) error
 	// watches, if set, is what the faulty twin does in place of watching its children.
 	watches func(*controller, *builder.Builder)
+	// child is the kind that is watched, if that is not ConfigMap.
+	child client.Object
+	// onlySpec keeps both twins from reconciling when a Widget's generation is unchanged.
+	onlySpec bool
 }{
 	"create-then-record":  {pass: (*controller).createThenRecord},
 	"edge-clean-up":       {pass: (*controller).unowned, watches: cleanUpOnEvent(true)},
@@ -45,6 +42,20 @@ var bugs = map[string]struct {
 	"swallowed-error":     {pass: (*controller).swallowedError},
 	"gives-up":            {pass: (*controller).givesUp},
 	"trusts-status":       {pass: (*controller).trustsStatus},
+	"delete-by-cache":     {pass: (*controller).deleteByCache},
+	"clean-up-by-spec":    {pass: (*controller).cleanUpBySpec},
+	"check-then-create":   {pass: (*controller).checkThenCreate},
+	"few-retries":         {pass: (*controller).fewRetries, onlySpec: true},
+	"ready-anyway":        {pass: (*controller).readyAnyway},
+	"new-password":        {pass: (*controller).newPassword, child: &corev1.Secret{}},
+	"replaces-labels":     {pass: (*controller).replacesLabels},
+	"replaces-containers": {pass: (*controller).replacesContainers, child: &appsv1.Deployment{}},
+	"takes-the-name":      {pass: (*controller).takesTheName},
+	"prunes-by-label":     {pass: (*controller).prunesByLabel},
+	"renamed-child":       {pass: (*controller).renamedChild},
+	"version-in-pods":     {pass: (*controller).versionInPods, child: &appsv1.Deployment{}},
+	"invalid-child":       {pass: (*controller).invalidChild},
+	"asks-a-pod":          {pass: (*controller).asksAPod},
 }
 
 func childOf(w client.Object) *corev1.ConfigMap {
@@ -89,181 +100,31 @@ func (c *controller) keep(ctx context.Context, w *Widget) error {
 	return c.store(ctx, w, childOf(w), always)
 }
 
-// createThenRecord knows its child only from the status, which it writes second.
-func (c *controller) createThenRecord(ctx context.Context, w *Widget) error {
-	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	child := childOf(w)
-	if !c.mended {
-		child.Name, child.GenerateName = w.Status.Child, w.Name+"-"
-	}
-	if _, err := c.ensure(ctx, w, child, always); err != nil {
+// labelled returns the ConfigMaps that carry the Widget's label, read past the cache. Unless all is set, it leaves
+// out those that another controller owns.
+func (c *controller) labelled(ctx context.Context, w *Widget, all bool) ([]corev1.ConfigMap, error) {
+	var list corev1.ConfigMapList
+	err := c.live.List(ctx, &list, client.InNamespace(w.Namespace), client.MatchingLabels(labelsOf(w)))
+	return slices.DeleteFunc(list.Items, func(child corev1.ConfigMap) bool {
+		return !all && metav1.GetControllerOf(&child) != nil && !metav1.IsControlledBy(&child, w)
+	}), err
+}
+
+func labelsOf(w *Widget) map[string]string { return map[string]string{"widget": w.Name} }
+
+// keepOnly stores a labelled child, and deletes the other ConfigMaps that labelled returns.
+func (c *controller) keepOnly(ctx context.Context, w *Widget, child *corev1.ConfigMap, own, all bool) error {
+	if _, err := c.ensure(ctx, w, child, func() bool { metav1.SetMetaDataLabel(&child.ObjectMeta, "widget", w.Name); return own }); err != nil {
 		return err
 	}
-	w.Status.Child = child.Name
-	return c.ready(ctx, w)
-}
-
-// unowned leaves the clean-up to an event handler. Its twin leaves it to the garbage collector.
-func (c *controller) unowned(ctx context.Context, w *Widget) error {
-	return c.store(ctx, w, childOf(w), func() bool { return c.mended })
-}
-
-// cleanUpOnEvent deletes the child on the Widget's delete event. A tombstone is such an event made up after a relist.
-func cleanUpOnEvent(tombstones bool) func(*controller, *builder.Builder) {
-	return func(c *controller, b *builder.Builder) {
-		b.Watches(&Widget{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) {
-			if tombstones || !e.DeleteStateUnknown {
-				_ = c.Delete(ctx, childOf(e.Object))
-			}
-		}})
-	}
-}
-
-// deleteByName may, from an old view, delete the child of a newer Widget of the same name.
-func (c *controller) deleteByName(ctx context.Context, w *Widget) error {
-	if w.DeletionTimestamp == nil {
-		if controllerutil.AddFinalizer(w, finalizer) {
-			return c.Update(ctx, w)
-		}
-		return c.keep(ctx, w)
-	}
-	child := childOf(w)
-	var err error
-	if !c.mended {
-		err = c.Delete(ctx, child)
-	} else if err = c.Get(ctx, client.ObjectKeyFromObject(child), child); err == nil && metav1.IsControlledBy(child, w) {
-		err = c.Delete(ctx, child, client.Preconditions{UID: &child.UID})
-	}
-	if client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	controllerutil.RemoveFinalizer(w, finalizer)
-	return client.IgnoreNotFound(c.Update(ctx, w))
-}
-
-// overshoot counts its children in a cache that may not show the last one yet.
-func (c *controller) overshoot(ctx context.Context, w *Widget) error {
-	reader, labels := client.Reader(c), map[string]string{"widget": w.Name}
-	if c.mended {
-		reader = c.live
-	}
-	var children corev1.ConfigMapList
-	if err := reader.List(ctx, &children, client.InNamespace(w.Namespace), client.MatchingLabels(labels)); err != nil {
-		return err
-	}
-	if len(children.Items) > w.Spec.Size {
-		return c.Delete(ctx, &children.Items[0])
-	}
-	if len(children.Items) < w.Spec.Size {
-		children.Items = append(children.Items, corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, GenerateName: w.Name + "-", Labels: labels}})
-	}
-	for i := range children.Items {
-		child := &children.Items[i]
-		if err := controllerutil.SetControllerReference(w, child, c.Scheme()); err != nil {
-			return err
-		}
-		if child.Name == "" {
-			return cmp.Or(c.Create(ctx, child), errAgain)
-		}
-		if err := c.Update(ctx, child); err != nil {
-			return err
+	others, err := c.labelled(ctx, w, all)
+	for _, other := range others {
+		if err == nil && other.Name != child.Name {
+			err = client.IgnoreNotFound(c.Delete(ctx, &other))
 		}
 	}
-	return c.ready(ctx, w)
-}
-
-// lateFinalizer makes a record outside the cluster before it stores its finalizer.
-func (c *controller) lateFinalizer(ctx context.Context, w *Widget) error {
-	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	record := filepath.Join(c.records, w.Name)
-	if w.DeletionTimestamp != nil {
-		if err := os.Remove(record); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		controllerutil.RemoveFinalizer(w, finalizer)
-		return c.Update(ctx, w)
-	}
-	if !c.mended || controllerutil.ContainsFinalizer(w, finalizer) {
-		if err := os.WriteFile(record, []byte(w.Spec.Text+"\n"), 0o600); err != nil {
-			return err
-		}
-	}
-	if controllerutil.AddFinalizer(w, finalizer) {
-		return c.Update(ctx, w)
-	}
-	return c.ready(ctx, w)
-}
-
-// conditionOnCreate reports only in the pass that changes the child.
-func (c *controller) conditionOnCreate(ctx context.Context, w *Widget) error {
-	result, err := c.ensure(ctx, w, childOf(w), always)
-	if err != nil || result == controllerutil.OperationResultNone && !c.mended {
+	if err != nil {
 		return err
 	}
 	return c.ready(ctx, w)
-}
-
-// hotLoop puts the time into its status, and so wakes itself.
-func (c *controller) hotLoop(ctx context.Context, w *Widget) error {
-	if err := c.keep(ctx, w); err != nil || c.mended && w.Status.LastSync != "" {
-		return err
-	}
-	w.Status.LastSync = time.Now().Format(time.RFC3339Nano)
-	return c.Status().Update(ctx, w)
-}
-
-// noReadoption sets the owner only on a new child.
-func (c *controller) noReadoption(ctx context.Context, w *Widget) error {
-	child := childOf(w)
-	return c.store(ctx, w, child, func() bool { return c.mended || child.UID == "" })
-}
-
-// generationShortcut skips the pass if the spec has not changed.
-func (c *controller) generationShortcut(ctx context.Context, w *Widget) error {
-	if w.Status.ObservedGeneration == w.Generation && !c.mended {
-		return nil
-	}
-	return c.keep(ctx, w)
-}
-
-// swallowedError does not return an error, so nothing tries again.
-func (c *controller) swallowedError(ctx context.Context, w *Widget) error {
-	if err := c.keep(ctx, w); c.mended {
-		return err
-	}
-	return nil
-}
-
-// givesUp takes a create that seems to have failed for final.
-func (c *controller) givesUp(ctx context.Context, w *Widget) error {
-	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil || meta.IsStatusConditionFalse(w.Status.Conditions, "Ready") {
-		return client.IgnoreNotFound(err)
-	}
-	if _, err := c.ensure(ctx, w, childOf(w), always); err != nil {
-		if c.mended || len(w.Status.Conditions) > 0 {
-			return err
-		}
-		return c.report(ctx, w, metav1.ConditionFalse, "CreateFailed")
-	}
-	return c.ready(ctx, w)
-}
-
-// trustsStatus assumes that a ready Widget has a child, and panics if it has none.
-func (c *controller) trustsStatus(ctx context.Context, w *Widget) error {
-	if err := c.live.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	var children corev1.ConfigMapList
-	if err := c.live.List(ctx, &children, client.InNamespace(w.Namespace), client.MatchingFields{"metadata.name": w.Name}); err != nil {
-		return err
-	}
-	child := childOf(w)
-	if meta.IsStatusConditionTrue(w.Status.Conditions, "Ready") && (!c.mended || len(children.Items) > 0) {
-		child = &children.Items[0]
-	}
-	return c.store(ctx, w, child, always)
 }

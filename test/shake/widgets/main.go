@@ -1,8 +1,9 @@
 // Command widgets is a set of plain controller-runtime controllers, each with one classic bug and a
-// mended twin. All of them work until something goes wrong, except hot-loop.
+// mended twin. All of them work until something goes wrong, except hot-loop and invalid-child.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -17,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
@@ -25,16 +27,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 // controller is what every one of them works with.
 type controller struct {
 	client.Client
-	live    client.Reader
-	mended  bool
-	records string
-	pass    func(*controller, context.Context, *Widget) error
+	live     client.Reader
+	config   *rest.Config
+	mended   bool
+	previous bool
+	webhook  bool
+	records  string
+	pass     func(*controller, context.Context, *Widget) error
 }
 
 // errAgain asks for another pass soon.
@@ -43,6 +49,8 @@ var errAgain = errors.New("again")
 func main() {
 	var c controller
 	flag.BoolVar(&c.mended, "mended", false, "run the twin without the bug")
+	flag.BoolVar(&c.previous, "previous", false, "act as the previous release")
+	flag.BoolVar(&c.webhook, "webhook", false, "serve a webhook that fills in the text from $DEFAULT_TEXT")
 	flag.StringVar(&c.records, "records", "", "folder that stands for an outside service")
 	flag.Parse()
 	if err := c.run(flag.Arg(0)); err != nil {
@@ -72,12 +80,21 @@ func (c *controller) run(name string) error {
 	if err != nil {
 		return err
 	}
-	c.Client, c.live, c.pass = mgr.GetClient(), mgr.GetAPIReader(), b.pass
-	watches := builder.ControllerManagedBy(mgr).For(&Widget{})
+	c.Client, c.live, c.config, c.pass = mgr.GetClient(), mgr.GetAPIReader(), restConfig, b.pass
+	if c.webhook {
+		if err := builder.WebhookManagedBy(mgr, &Widget{}).WithDefaulter(defaulter{}).Complete(); err != nil {
+			return err
+		}
+	}
+	var filters []predicate.Predicate
+	if b.onlySpec {
+		filters = append(filters, predicate.GenerationChangedPredicate{})
+	}
+	watches := builder.ControllerManagedBy(mgr).For(&Widget{}, builder.WithPredicates(filters...))
 	if b.watches != nil && !c.mended {
 		b.watches(c, watches)
 	} else {
-		watches.Owns(&corev1.ConfigMap{})
+		watches.Owns(cmp.Or[client.Object](b.child, &corev1.ConfigMap{}))
 	}
 	if err := watches.Complete(reconcile.AsReconciler(c.Client, c)); err != nil {
 		return err

@@ -1,0 +1,135 @@
+package oracle
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/settle-k8s/settle/internal/shake/proxy"
+	"github.com/settle-k8s/settle/internal/shake/scenario"
+)
+
+// recordOf returns a run whose phases end with one Thing each.
+func recordOf(t *testing.T, bodies ...string) *Record {
+	t.Helper()
+	r := NewRecord()
+	for _, body := range bodies {
+		state := stateOf(t, "Thing", "metadata: {name: thing}\nspec: "+body)
+		r.Seen, r.Tracked[state[0].ID] = append(r.Seen, Observation{Phase: &scenario.Phase{}, State: state}), true
+	}
+	return r
+}
+
+func signature(p *Problem) string {
+	if p == nil {
+		return ""
+	}
+	return p.Signature()
+}
+
+func TestOnlyADifferenceWithAMeaningIsAProblem(t *testing.T) {
+	t.Parallel()
+	now := time.Now().Unix()
+	for name, c := range map[string]struct {
+		before, want, got string
+		allow             Allowance
+		differs           string
+	}{
+		"a list in another order":         {want: "{hosts: [a, b]}", got: "{hosts: [b, a]}"},
+		"lists within a list":             {want: "{rules: [{verbs: [a, d]}, {verbs: [b, c]}]}", got: "{rules: [{verbs: [c, b]}, {verbs: [d, a]}]}"},
+		"a list with another item":        {want: "{hosts: [a, b]}", got: "{hosts: [c, a]}", differs: "hosts"},
+		"arguments in another order":      {want: "{args: [a, b]}", got: "{args: [b, a]}", differs: "args"},
+		"words in another order":          {want: "{peers: 'a,b'}", got: "{peers: 'b,a'}"},
+		"other words":                     {want: "{peers: 'a,b'}", got: "{peers: 'b,c'}", differs: "peers"},
+		"a time in a message":             {want: "{note: 'at 2026-01-02 03:04:05.6 +0000 UTC m=+1.5'}", got: "{note: 'at 2026-01-02 03:04:07 +0000 UTC m=+2.5'}"},
+		"a time in an HTTP header":        {want: "{note: 'Fri, 02 Jan 2026 03:04:05 GMT'}", got: "{note: 'Sat, 03 Jan 2026 00:00:00 GMT'}"},
+		"seconds since 1970":              {want: "{note: 'run-" + strconv.FormatInt(now, 10) + "'}", got: "{note: 'run-" + strconv.FormatInt(now+5, 10) + "'}"},
+		"a size that looks like a time":   {want: "{bytes: 1073741824}", got: "{bytes: 1610612736}", differs: "bytes"},
+		"another message beside a time":   {want: "{note: 'up at 03:04:05'}", got: "{note: 'down at 03:04:05'}", differs: "note"},
+		"another hash":                    {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: cccc3333}"},
+		"a hash that was never updated":   {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: aaaa1111}", differs: "hash"},
+		"a counter after an extra change": {want: "{revision: 2}", got: "{revision: 3}", allow: Allowance{Counters: true}},
+		"a counter after a crash":         {want: "{revision: 2}", got: "{revision: 3}", differs: "revision"},
+	} {
+		before := "{}"
+		if c.before != "" {
+			before = c.before
+		}
+		ref := &Reference{Runs: []*Record{recordOf(t, before, c.want), recordOf(t, before, c.want)}}
+		want := ""
+		if c.differs != "" {
+			want = "differs thing spec." + c.differs
+		}
+		if permanent, current := ref.Judge(recordOf(t, before, c.got), c.allow); permanent != nil || signature(current) != want {
+			t.Errorf("%s: got %v and %q, want %q", name, permanent, signature(current), want)
+		}
+	}
+}
+
+func TestAGeneratedValueMustNotChangeWithinARun(t *testing.T) {
+	t.Parallel()
+	id := scenario.ID{Kind: "secret", Namespace: "default", Name: "login"}
+	run := func(values string) *Record {
+		r := NewRecord()
+		r.Created[id], r.Seen = 1, []Observation{{Phase: &scenario.Phase{}}}
+		for _, value := range strings.Fields(values) {
+			r.Seen[0].Events = append(r.Seen[0].Events, Event{ID: id, Digests: map[string]string{"password": value}})
+		}
+		return r
+	}
+	for _, c := range []struct{ first, second, faulty, want string }{
+		{"a", "b b", "c c", ""},
+		{"a", "b b", "c d", "differs secret data.password"},
+		{"a b", "c d", "e f g", ""}, // It changes without a fault too.
+		{"a", "a", "b a", ""},       // It is not generated, and ends as it should.
+	} {
+		ref := &Reference{Runs: []*Record{run(c.first), run(c.second)}}
+		if got := signature(ref.regenerated(run(c.faulty))); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAWriteThatIsAlwaysRejectedBreaksTheScenario(t *testing.T) {
+	t.Parallel()
+	const invalid, bad, conflict, ok = http.StatusUnprocessableEntity, http.StatusBadRequest, http.StatusConflict, http.StatusOK
+	for _, c := range []struct {
+		codes  []int
+		broken bool
+	}{
+		{[]int{invalid, invalid, invalid}, true},
+		{[]int{ok, bad, bad, bad}, true},
+		{[]int{invalid, invalid, invalid, ok}, false},
+		{[]int{ok, invalid}, false},
+		{[]int{conflict, conflict, conflict}, false},
+	} {
+		seen := Observation{Phase: &scenario.Phase{}}
+		for _, code := range c.codes {
+			seen.Writes = append(seen.Writes, proxy.Request{Verb: "update", Name: "web", Code: code})
+		}
+		if err := (&Record{Seen: []Observation{seen}}).Rejected(); (err != nil) != c.broken {
+			t.Errorf("%v: got %v", c.codes, err)
+		}
+	}
+}
+
+func TestAPatternIgnoresAFieldAndAllBelowIt(t *testing.T) {
+	t.Parallel()
+	for pattern, want := range map[string]int{
+		"thing": 0, "* spec": 0, "Thing spec.port": 2, "thing:spec.ports": 1, "thing spec.ports.name": 2, "thing spec.*.name": 2, "thin spec": 3,
+	} {
+		ignored, err := ParseIgnored([]string{pattern})
+		if err != nil {
+			t.Fatal(err)
+		}
+		left := 0
+		for _, o := range ignored.Filter(recordOf(t, "{port: 1, ports: [{name: a, number: 2}]}").Seen[0].State) {
+			left += len(o.fields)
+		}
+		if left != want {
+			t.Errorf("%q leaves %d fields, want %d", pattern, left, want)
+		}
+	}
+}
