@@ -11,6 +11,12 @@ import (
 	"regexp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/proxy"
 	"github.com/settle-k8s/settle/internal/shake/report"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
@@ -27,10 +33,33 @@ func makeArtifactsFolder(dir string) error {
 
 var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
 
+// ownerPermissions returns what the admission plugin OwnerReferencesPermissionEnforcement asks of a controller that
+// sets the owners of its children, although the controller sends no such request.
+func (r *run) ownerPermissions() (needed []proxy.Request) {
+	for _, seen := range r.Seen {
+		for _, child := range seen.State {
+			if _, created := r.Created[child.ID]; !created {
+				continue
+			}
+			for _, owner := range child.Raw.GetOwnerReferences() {
+				kind, known := r.cluster.kinds[kube.Name(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind())]
+				if known && ptr.Deref(owner.BlockOwnerDeletion, false) {
+					needed = append(needed, proxy.Request{Verb: "update", Resource: kind.GroupVersionResource(), Subresource: "finalizers"})
+				}
+				// Only those who may delete an object may change its owners.
+				if r.fault.Sort == faults.Restore {
+					needed = append(needed, proxy.Request{Verb: "delete", Resource: r.cluster.kinds[child.ID.Kind].GroupVersionResource()})
+				}
+			}
+		}
+	}
+	return needed
+}
+
 // save notes the permissions that the run used, and writes its trace, log and final objects if that was asked for.
 func (r *run) save() error {
 	r.session.mu.Lock()
-	for _, request := range r.proxy.Used() {
+	for _, request := range append(r.proxy.Used(), r.ownerPermissions()...) {
 		r.used[request] = true
 	}
 	r.runCount++

@@ -53,8 +53,7 @@ func TestAKubebuilderProjectNeedsNoFlags(t *testing.T) {
 	stdout, stderr := run(t, 1, "sh", "-c", inProject+"--jobs=2 --max-runs=2 --patience=2s --artifacts "+terminal.Word(dir))
 	contains(t, stderr, "--kustomize=config/default", "--step=config/samples/widget.yaml", "--faults=all", "--budget=5m0s",
 		"--service-account=widgets-system/manager", "Starting 2 private clusters", "Leaving out Certificate webhook")
-	// The first fault of all is the one that finds this bug.
-	contains(t, stdout, "Finding: duplicate configmap", "--replay=crash:1:after:create:configmaps:1", "Classes of fault tried: crash 1 of")
+	contains(t, stdout, "Finding: duplicate configmap", "--replay=lost-reply:1:create:configmaps:1", "Classes of fault tried: crash 1 of")
 	// The webhook took the text from the environment that the Deployment gives.
 	contains(t, artifact(t, dir, "runs/*reference/objects.yaml"), "text: widgets-system")
 	contains(t, artifact(t, dir, "report.html"), "duplicate configmap")
