@@ -66,7 +66,10 @@ func (f *clusterFlags) connect(ctx context.Context) (*kube.Client, string, error
 }
 
 // fileFlags are the paths given to -f and -k.
-type fileFlags struct{ paths, kustomizations []string }
+type fileFlags struct {
+	paths, kustomizations []string
+	kustomize             kustomize.Builder
+}
 
 func (f *fileFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, "file, folder, or - for standard input; may be repeated")
@@ -93,7 +96,7 @@ func (f *fileFlags) read(cmd *cobra.Command) ([]manifest.Object, error) {
 		Warned:  func(message string) { warn(cmd, message) },
 	}
 	objects, err := reader.Read(f.plain()...)
-	built, buildErr := kustomize.Builder{}.Build(f.kustomizations...)
+	built, buildErr := f.kustomize.Build(f.kustomizations...)
 	if err := errors.Join(err, buildErr); err != nil {
 		return nil, err
 	}

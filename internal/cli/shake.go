@@ -12,6 +12,7 @@ import (
 
 	"github.com/settle-k8s/settle/internal/shake"
 	"github.com/settle-k8s/settle/internal/shake/faults"
+	"github.com/settle-k8s/settle/internal/shake/project"
 	"github.com/settle-k8s/settle/internal/shake/report"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
@@ -24,7 +25,7 @@ type shakeFlags struct {
 }
 
 func shakeCommand() *cobra.Command {
-	var f shakeFlags
+	f := shakeFlags{setup: fileFlags{kustomize: project.Kustomize}}
 	cmd := &cobra.Command{
 		Use:   "shake [-f SETUP | -k DIR]... [--step FILE]... [--delete] [flags] [-- COMMAND...]",
 		Short: "Find the crash and stale-cache bugs of any controller",

@@ -54,17 +54,17 @@ func (f *shakeFlags) chooseForProject(cmd *cobra.Command) (build []string, err e
 		}
 	}
 	if len(f.setup.all()) == 0 {
-		dirs, err := project.Install()
-		if err != nil {
-			return nil, err
-		}
+		var dirs []string
+		dirs, f.Setup, err = project.Install()
 		set("kustomize", dirs...)
+	} else {
+		f.Setup, err = f.setup.read(cmd)
 	}
-	main, err := project.Main()
 	if err != nil {
 		return nil, err
 	}
-	if f.Setup, err = f.setup.read(cmd); err != nil {
+	main, err := project.Main()
+	if err != nil {
 		return nil, err
 	}
 	if len(f.steps) == 0 {

@@ -76,7 +76,8 @@ func (r *run) checkNeighbour() *oracle.Problem {
 				continue
 			}
 			if d.Field = faults.LostAddition(r.fault.Mode, o.Raw); d.Field != "" {
-				d.Want, d.Got = "it kept", "what the other manager added is gone"
+				// A controller treats all its children alike, so the signature names no kind.
+				d.Kind, d.Want, d.Got = "", "it kept", "what the other manager added is gone"
 				return &oracle.Problem{Verdict: oracle.Overwrites, Differences: []oracle.Difference{d}}
 			}
 		}

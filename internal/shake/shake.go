@@ -147,6 +147,9 @@ func (s *session) startClusters(ctx context.Context) error {
 	if err := scenario.Resolve(s.phases, kinds); err != nil {
 		return err
 	}
+	for _, o := range slices.Concat(s.Steps...) {
+		s.secrets.Publish(scenario.IDOf(o.Unstructured).String())
+	}
 	fixtures := s.takeFixtures(hooks)
 	return s.onEachCluster(ctx, func(ctx context.Context, c *cluster) error { return c.prepare(ctx, s, fixtures) })
 }

@@ -170,7 +170,7 @@ func mostRepeated(trace []proxy.Request) (most proxy.Request, n int) {
 		if write.Note != "" {
 			continue
 		}
-		write.Code, write.Message, write.At = 0, "", 0
+		write.Code, write.Message, write.At, write.Idle = 0, "", 0, false
 		if counts[write]++; counts[write] > n {
 			most, n = write, counts[write]
 		}

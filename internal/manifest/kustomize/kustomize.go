@@ -8,10 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/settle-k8s/settle/internal/manifest"
 )
@@ -20,6 +23,9 @@ import (
 type Builder struct {
 	// Reading is told of each file before it is read, also of one that turns out not to exist.
 	Reading func(path string)
+	// OldPatches accepts a bare path as an item of patches, as kustomize did before version 5. Kubebuilder 2
+	// wrote such kustomizations.
+	OldPatches bool
 }
 
 // Build returns the objects of the kustomizations, in order. The error joins a [*manifest.Error] for each faulty one.
@@ -46,7 +52,11 @@ func (b Builder) build(dir string) ([]manifest.Object, error) {
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // Namespaces come first, unless the kustomization has sortOptions.
-	resources, err := krusty.MakeKustomizer(options).Run(watchedDisk{filesys.MakeFsOnDisk(), b.Reading}, dir)
+	disk := filesys.MakeFsOnDisk()
+	if b.OldPatches {
+		disk = oldDisk{disk}
+	}
+	resources, err := krusty.MakeKustomizer(options).Run(watchedDisk{disk, b.Reading}, dir)
 	var text []byte
 	if err == nil {
 		text, err = resources.AsYaml()
@@ -101,4 +111,26 @@ func (d watchedDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, erro
 		d.reading(path)
 	}
 	return d.FileSystem.CleanedAbs(path)
+}
+
+// oldDisk gives each bare path among a kustomization's patches the form that kustomize reads today.
+type oldDisk struct{ filesys.FileSystem }
+
+func (d oldDisk) ReadFile(path string) ([]byte, error) {
+	data, err := d.FileSystem.ReadFile(path)
+	if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path)) {
+		return data, err
+	}
+	kustomization, err := yaml.Parse(string(data))
+	if err != nil || kustomization.Field("patches") == nil {
+		return data, nil //nolint:nilerr // Kustomize reports what is wrong with the file.
+	}
+	patches := kustomization.Field("patches").Value.Content()
+	for i, patch := range patches {
+		if patch.Kind == yaml.ScalarNode {
+			patches[i] = yaml.NewMapRNode(&map[string]string{"path": patch.Value}).YNode()
+		}
+	}
+	text, err := kustomization.String()
+	return []byte(text), err
 }

@@ -22,6 +22,7 @@ const (
 	first = iota
 	early
 	late
+	idle    = 10
 	atStart = 100
 )
 
@@ -80,11 +81,14 @@ func (p *planner) planWrites() {
 		}
 		deletes, delay := strings.HasPrefix(write.Verb, "delete"), late
 		switch {
+		case write.Idle || !write.Succeeded():
+			delay = idle
 		case deletes:
 			delay = first
 		case write.Subresource == "status":
 			// The next write of a status repairs a lost one, so the last one matters most.
-			if !p.ref.AlwaysWrites(p.phase, write, counts[name]+1) {
+			again := func(w proxy.Request) bool { return w.Target() == write.Target() && w.Succeeded() && !w.Idle }
+			if !slices.ContainsFunc(writes[i+1:], again) || !p.ref.AlwaysWrites(p.phase, write, counts[name]+1) {
 				delay = early
 			}
 		case i+1 < len(writes) && writes[i+1].Resource != write.Resource:

@@ -80,9 +80,12 @@ type secretKey struct {
 func (r *Record) secretValues() map[secretKey][]string {
 	values := map[secretKey][]string{}
 	for _, seen := range r.Seen {
+		if seen.Phase.Deletes {
+			break // Nobody needs the old value once its parent is deleted.
+		}
 		for _, event := range seen.Events {
 			for key, digest := range event.Digests {
-				if k := (secretKey{event.ID, key}); r.Created[event.ID] > 0 && !seen.Phase.Again && !r.Drifted[event.ID] {
+				if k := (secretKey{event.ID, key}); r.Created[event.ID] > 0 && !r.Drifted[event.ID] {
 					values[k] = slices.Compact(append(values[k], digest))
 				}
 			}

@@ -25,7 +25,7 @@ type Allowance struct {
 	Miscount bool
 	// Counters allows other numbers of generations and revisions, since the fault adds or skips a change.
 	Counters bool
-	// History allows other revisions, Jobs and claims, since those of a step that was not seen were never made.
+	// History allows other revisions, Jobs, claims and times of events, since those of a step that was not seen were never made.
 	History bool
 	// OtherRelease allows any values and names, since another release of the controller made the objects. There
 	// must still not be more of them.
@@ -59,7 +59,7 @@ func (ref *Reference) Judge(r *Record, allow Allowance) (permanent, current *Pro
 	}
 	before := grouped(ref.Key, r.Seen[max(0, r.phase()-1)].State)
 	excused := func(key scenario.ID, d Difference) bool {
-		return sameWords(d) || allow.Counters && otherCount(d) || otherHash(d) && d.Got != before[key].value(d.Field)
+		return sameWords(d) || allow.Counters && otherCount(d) || allow.History && neverHappened(d) || otherHash(d) && d.Got != before[key].value(d.Field)
 	}
 	return cmp.Or(ref.history(r, allow), ref.regenerated(r)), compare(ref.Key, wants, got, deletes, excused)
 }
@@ -83,6 +83,11 @@ var (
 
 func otherCount(d Difference) bool {
 	return counterFields.MatchString(d.Field) && counts.MatchString(d.Want) && counts.MatchString(d.Got)
+}
+
+// neverHappened reports whether the time of an event, such as a restart, is missing.
+func neverHappened(d Difference) bool {
+	return strings.Trim(d.Want, `"`) == "(time)" && d.Got == "nothing"
 }
 
 // otherHash reports whether two values differ only in a hash. A hash often covers a generation or an annotation,

@@ -37,21 +37,23 @@ func TestOnlyADifferenceWithAMeaningIsAProblem(t *testing.T) {
 		allow             Allowance
 		differs           string
 	}{
-		"a list in another order":         {want: "{hosts: [a, b]}", got: "{hosts: [b, a]}"},
-		"lists within a list":             {want: "{rules: [{verbs: [a, d]}, {verbs: [b, c]}]}", got: "{rules: [{verbs: [c, b]}, {verbs: [d, a]}]}"},
-		"a list with another item":        {want: "{hosts: [a, b]}", got: "{hosts: [c, a]}", differs: "hosts"},
-		"arguments in another order":      {want: "{args: [a, b]}", got: "{args: [b, a]}", differs: "args"},
-		"words in another order":          {want: "{peers: 'a,b'}", got: "{peers: 'b,a'}"},
-		"other words":                     {want: "{peers: 'a,b'}", got: "{peers: 'b,c'}", differs: "peers"},
-		"a time in a message":             {want: "{note: 'at 2026-01-02 03:04:05.6 +0000 UTC m=+1.5'}", got: "{note: 'at 2026-01-02 03:04:07 +0000 UTC m=+2.5'}"},
-		"a time in an HTTP header":        {want: "{note: 'Fri, 02 Jan 2026 03:04:05 GMT'}", got: "{note: 'Sat, 03 Jan 2026 00:00:00 GMT'}"},
-		"seconds since 1970":              {want: "{note: 'run-" + strconv.FormatInt(now, 10) + "'}", got: "{note: 'run-" + strconv.FormatInt(now+5, 10) + "'}"},
-		"a size that looks like a time":   {want: "{bytes: 1073741824}", got: "{bytes: 1610612736}", differs: "bytes"},
-		"another message beside a time":   {want: "{note: 'up at 03:04:05'}", got: "{note: 'down at 03:04:05'}", differs: "note"},
-		"another hash":                    {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: cccc3333}"},
-		"a hash that was never updated":   {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: aaaa1111}", differs: "hash"},
-		"a counter after an extra change": {want: "{revision: 2}", got: "{revision: 3}", allow: Allowance{Counters: true}},
-		"a counter after a crash":         {want: "{revision: 2}", got: "{revision: 3}", differs: "revision"},
+		"a list in another order":             {want: "{hosts: [a, b]}", got: "{hosts: [b, a]}"},
+		"lists within a list":                 {want: "{rules: [{verbs: [a, d]}, {verbs: [b, c]}]}", got: "{rules: [{verbs: [c, b]}, {verbs: [d, a]}]}"},
+		"a list with another item":            {want: "{hosts: [a, b]}", got: "{hosts: [c, a]}", differs: "hosts"},
+		"arguments in another order":          {want: "{args: [a, b]}", got: "{args: [b, a]}", differs: "args"},
+		"words in another order":              {want: "{peers: 'a,b'}", got: "{peers: 'b,a'}"},
+		"other words":                         {want: "{peers: 'a,b'}", got: "{peers: 'b,c'}", differs: "peers"},
+		"a time in a message":                 {want: "{note: 'at 2026-01-02 03:04:05.6 +0000 UTC m=+1.5'}", got: "{note: 'at 2026-01-02 03:04:07 +0000 UTC m=+2.5'}"},
+		"a time in an HTTP header":            {want: "{note: 'Fri, 02 Jan 2026 03:04:05 GMT'}", got: "{note: 'Sat, 03 Jan 2026 00:00:00 GMT'}"},
+		"seconds since 1970":                  {want: "{note: 'run-" + strconv.FormatInt(now, 10) + "'}", got: "{note: 'run-" + strconv.FormatInt(now+5, 10) + "'}"},
+		"a size that looks like a time":       {want: "{bytes: 1073741824}", got: "{bytes: 1610612736}", differs: "bytes"},
+		"another message beside a time":       {want: "{note: 'up at 03:04:05'}", got: "{note: 'down at 03:04:05'}", differs: "note"},
+		"another hash":                        {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: cccc3333}"},
+		"a hash that was never updated":       {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: aaaa1111}", differs: "hash"},
+		"a counter after an extra change":     {want: "{revision: 2}", got: "{revision: 3}", allow: Allowance{Counters: true}},
+		"no restart for a step not seen":      {want: "{restarted: '2026-01-02T03:04:05Z'}", got: "{}", allow: Allowance{History: true}},
+		"no restart for a step that was seen": {want: "{restarted: '2026-01-02T03:04:05Z'}", got: "{}", differs: "restarted"},
+		"a counter after a crash":             {want: "{revision: 2}", got: "{revision: 3}", differs: "revision"},
 	} {
 		before := "{}"
 		if c.before != "" {
@@ -75,13 +77,18 @@ func TestAGeneratedValueMustNotChangeWithinARun(t *testing.T) {
 		r := NewRecord()
 		r.Created[id], r.Seen = 1, []Observation{{Phase: &scenario.Phase{}}}
 		for _, value := range strings.Fields(values) {
-			r.Seen[0].Events = append(r.Seen[0].Events, Event{ID: id, Digests: map[string]string{"password": value}})
+			if seen := &r.Seen[r.phase()]; value == "deletion" {
+				r.Seen = append(r.Seen, Observation{Phase: &scenario.Phase{Deletes: true}})
+			} else {
+				seen.Events = append(seen.Events, Event{ID: id, Digests: map[string]string{"password": value}})
+			}
 		}
 		return r
 	}
 	for _, c := range []struct{ first, second, faulty, want string }{
 		{"a", "b b", "c c", ""},
 		{"a", "b b", "c d", "differs secret data.password"},
+		{"a", "b", "c deletion d", ""},
 		{"a b", "c d", "e f g", ""}, // It changes without a fault too.
 		{"a", "a", "b a", ""},       // It is not generated, and ends as it should.
 	} {
@@ -131,5 +138,23 @@ func TestAPatternIgnoresAFieldAndAllBelowIt(t *testing.T) {
 		if left != want {
 			t.Errorf("%q leaves %d fields, want %d", pattern, left, want)
 		}
+	}
+}
+
+func TestAStepThatEndsInADeleteIsUnfinishedUnlessItAlwaysDoes(t *testing.T) {
+	t.Parallel()
+	run := func(verbs ...string) *Record {
+		seen := Observation{Phase: &scenario.Phase{}}
+		for _, verb := range verbs {
+			seen.Writes = append(seen.Writes, proxy.Request{Verb: verb})
+		}
+		return &Record{Seen: []Observation{seen}}
+	}
+	first := &Reference{}
+	if !first.Unfinished(run("update", "delete")) || first.Unfinished(run("delete", "create")) {
+		t.Error("the first run does not wait for a deleted child to be replaced")
+	}
+	if (&Reference{Runs: []*Record{run("delete")}}).Unfinished(run("delete")) {
+		t.Error("a later run waits again")
 	}
 }

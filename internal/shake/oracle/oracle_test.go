@@ -80,3 +80,13 @@ func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
 	os.Exit(m.Run())
 }
+
+func TestAValueThatIsPartOfAPublicNameIsNotRedacted(t *testing.T) {
+	t.Parallel()
+	var secrets Secrets
+	secrets.Add(stateOf(t, "Secret", "metadata: {name: login}\nstringData: {type: rabbitmq, password: hunter2}")[0].Raw)
+	secrets.Publish("rabbitmqcluster.rabbitmq.com/default/demo")
+	if got := secrets.Redact("rabbitmqclusters hunter2"); got != "rabbitmqclusters (secret)" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -113,6 +113,8 @@ func (r *Record) signsOfWork(phase int) []bool {
 	return []bool{
 		phase > 0 && !seen.Phase.Deletes && len(seen.Writes) == 0,
 		seen.Phase.Deletes && len(r.leftovers(phase)) > 0,
+		// A controller that replaces a child may sleep until the old one is gone.
+		!seen.Phase.Deletes && len(seen.Writes) > 0 && seen.Writes[len(seen.Writes)-1].Verb == "delete",
 		slices.ContainsFunc(seen.State, Object.inProgress),
 		slices.ContainsFunc(seen.State, Object.unanswered),
 	}

@@ -24,6 +24,7 @@ var secretDigests = regexp.MustCompile(regexp.QuoteMeta(secretMark) + `[0-9a-f]{
 type Secrets struct {
 	mu       sync.Mutex
 	values   map[string]bool
+	public   string
 	replacer *strings.Replacer // It is nil until it is needed, and after a value was added.
 }
 
@@ -34,6 +35,14 @@ func Digests(obj *unstructured.Unstructured) map[string]string {
 		data[key] = fmt.Sprintf("%x", sha256.Sum256([]byte(value)))
 	}
 	return data
+}
+
+// Publish names the kinds and objects of the scenario. A value that is part of such a name, such as the type
+// "rabbitmq", is not redacted: the gaps in the names would reveal it, and make the report unreadable.
+func (s *Secrets) Publish(names ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.public, s.replacer = s.public+"\n"+strings.Join(names, "\n"), nil
 }
 
 // Add remembers the values of obj, if it is a Secret.
@@ -70,7 +79,9 @@ func (s *Secrets) Redact(text string) string {
 	if s.replacer == nil {
 		pairs := []string{secretMark, secretMark}
 		for _, value := range slices.SortedFunc(maps.Keys(s.values), func(a, b string) int { return len(b) - len(a) }) {
-			pairs = append(pairs, value, secretMark)
+			if !strings.Contains(s.public, value) {
+				pairs = append(pairs, value, secretMark)
+			}
 		}
 		s.replacer = strings.NewReplacer(pairs...)
 	}

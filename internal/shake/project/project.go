@@ -42,23 +42,25 @@ func base(dir string) string {
 	return ""
 }
 
-// Install returns the kustomizations that install the operator in the current folder.
-func Install() (dirs []string, err error) {
+// Kustomize builds the kustomizations of a shake. Many operators keep the ones that an old Kubebuilder wrote.
+var Kustomize = kustomize.Builder{OldPatches: true}
+
+// Install returns the kustomizations that install the operator in the current folder, and their objects.
+func Install() (dirs []string, objects []manifest.Object, err error) {
 	if base("config/default") == "" {
-		return nil, errors.New("there is no kustomization in config/default: give the install with -k or -f")
-	}
-	dirs = []string{base("config/default")}
-	objects, err := kustomize.Builder{}.Build(dirs...)
-	if err != nil {
-		return nil, err
+		return nil, nil, errors.New("there is no kustomization in config/default: give the install with -k or -f")
 	}
 	// Some projects install their CRDs and roles apart from the rest.
-	for _, part := range [][2]string{{"config/crd", "CustomResourceDefinition"}, {"config/rbac", "ClusterRole"}} {
-		if dir := base(part[0]); dir != "" && !slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.GetKind() == part[1] }) {
-			dirs = append(dirs, dir)
+	for _, part := range []struct{ dir, kind string }{{"config/default", ""}, {"config/crd", "CustomResourceDefinition"}, {"config/rbac", "ClusterRole"}} {
+		if dir := base(part.dir); dir != "" && !slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.GetKind() == part.kind }) {
+			built, err := Kustomize.Build(dir)
+			if err != nil {
+				return nil, nil, err
+			}
+			dirs, objects = append(dirs, dir), append(objects, built...)
 		}
 	}
-	return dirs, nil
+	return dirs, objects, nil
 }
 
 // Samples returns the files in config/samples that hold an object of one of the CRDs. If the folder has a

@@ -6,15 +6,14 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/settle-k8s/settle/internal/manifest/kustomize"
 )
 
 func TestThePartsOfAnOlderLayoutAreFound(t *testing.T) {
 	const widget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}}"
 	files := fstest.MapFS{}
 	for path, text := range map[string]string{
-		"config/default/base/kustomization.yaml": "resources: [account.yaml]",
+		"config/default/base/kustomization.yaml": "resources: [account.yaml]\npatches: [label.yaml]",
+		"config/default/base/label.yaml":         "{apiVersion: v1, kind: ServiceAccount, metadata: {name: manager, labels: {patched: it}}}",
 		"config/default/base/account.yaml":       "{apiVersion: v1, kind: ServiceAccount, metadata: {name: manager}}",
 		"config/crd/kustomization.yml":           "resources: [crd.yaml]",
 		"config/crd/crd.yaml": `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
@@ -36,10 +35,11 @@ func TestThePartsOfAnOlderLayoutAreFound(t *testing.T) {
 		}
 	}
 	must(os.CopyFS(".", files))
-	dirs, err := Install()
+	dirs, setup, err := Install()
 	must(err)
-	setup, err := kustomize.Builder{}.Build(dirs...)
-	must(err)
+	if setup[0].GetLabels()["patched"] == "" {
+		t.Error("the patch in the old form was not applied")
+	}
 	samples, err := Samples(setup)
 	must(err)
 	must(os.WriteFile("config/samples/kustomization.yaml", []byte("resources: [b.yml, secret.yaml]"), 0o600))

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
 	"crypto/tls"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -61,10 +63,11 @@ type Proxy struct {
 	mu        sync.Mutex
 	trace     []Request
 	locks     map[Request]bool
-	cached    map[string]bool   // resources that the controller watches, or lists from the server's cache
-	reads     map[string]bool   // reads since the last note
-	relists   map[string]bool   // resources whose watch was expired or broken, until they are read again
-	oldest    map[string]uint64 // the oldest version from which a resource can be watched after an expiry
+	digests   map[string][sha256.Size]byte // of the last write to each object
+	cached    map[string]bool              // resources that the controller watches, or lists from the server's cache
+	reads     map[string]bool              // reads since the last note
+	relists   map[string]bool              // resources whose watch was expired or broken, until they are read again
+	oldest    map[string]uint64            // the oldest version from which a resource can be watched after an expiry
 	watches   map[*openWatch]bool
 	used      map[Request]bool
 	forbidden []Request
@@ -81,7 +84,8 @@ func Start(upstream *rest.Config, tamper Tamper) (*Proxy, error) {
 	p := &Proxy{
 		tamper: tamper, token: rand.Text(), started: time.Now(),
 		oldest: map[string]uint64{}, watches: map[*openWatch]bool{}, used: map[Request]bool{},
-		locks: map[Request]bool{}, cached: map[string]bool{}, reads: map[string]bool{}, relists: map[string]bool{},
+		digests: map[string][sha256.Size]byte{},
+		locks:   map[Request]bool{}, cached: map[string]bool{}, reads: map[string]bool{}, relists: map[string]bool{},
 	}
 	var err error
 	if p.upstream, err = url.Parse(upstream.Host); err != nil {
@@ -292,7 +296,12 @@ func (p *Proxy) write(w http.ResponseWriter, out *http.Request, request Request)
 	reply := p.tamper(request, func() {
 		// The server finishes a write even if its sender is killed, so the trace needs the result in that case too.
 		actual = p.send(out.WithContext(context.WithoutCancel(out.Context())), request)
-		p.record(request.withReply(actual))
+		write := request.withReply(actual)
+		if write.Succeeded() && !strings.HasPrefix(write.Verb, "delete") {
+			object, digest := path.Join(write.Target(), write.Namespace, write.Name), write.digest(actual)
+			p.locked(func() { write.Idle, p.digests[object] = p.digests[object] == digest, digest })
+		}
+		p.record(write)
 	})
 	if reply > 0 {
 		request.Code, request.Message = int(reply), injected

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
@@ -28,6 +30,8 @@ type Request struct {
 	// Code and Message are the server's answer. Message is set only for an error.
 	Code    int
 	Message string
+	// Idle marks a write that left the object as the controller's previous write of it did.
+	Idle bool
 
 	Note string
 	// At is the time since the proxy started.
@@ -91,6 +95,20 @@ func (r Request) withReply(reply response) Request {
 		r.Message = body.Message
 	}
 	return r
+}
+
+// digest stands for the part of the replied object that the request may have changed.
+func (r Request) digest(reply response) [sha256.Size]byte {
+	var obj map[string]any
+	_ = json.Unmarshal(reply.body, &obj) // Replies that are no objects count as equal.
+	unstructured.RemoveNestedField(obj, "metadata", "resourceVersion")
+	unstructured.RemoveNestedField(obj, "metadata", "managedFields")
+	if r.Subresource == "status" {
+		obj = map[string]any{"status": obj["status"]}
+	} else {
+		delete(obj, "status")
+	}
+	return sha256.Sum256(fmt.Append(nil, obj))
 }
 
 // withoutBinary rewrites an Accept header so that the answer is JSON, in the same shape (such as metadata only).

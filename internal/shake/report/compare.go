@@ -59,7 +59,7 @@ type entry struct {
 }
 
 func repeats(a, b proxy.Request) bool {
-	a.At = b.At
+	a.At, a.Idle = b.At, b.Idle
 	return a == b
 }
 
