@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	tickLength = 25 * time.Millisecond
+	tickLength = 40 * time.Millisecond
 	// loopThreshold is how many writes to one object in one phase count as an endless loop.
 	loopThreshold = 200
 )
