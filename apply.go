@@ -44,7 +44,8 @@ func Objects[P client.Object](objects ...P) runtime.ApplyConfiguration {
 // judges them. Use it to order the steps of a rollout without ending the pass early. Apply the prerequisites too, before it.
 //
 // While the child waits, the conditions name the step, the other children are applied, and nothing is pruned.
-// If the child exists and what is wanted of it has not changed, it does not wait, so its drift is always repaired.
+// If the child exists and what is wanted of it has not changed, it does not wait, so an edit of its fields is repaired.
+// A child that someone deleted waits as a new one does.
 func After(child runtime.ApplyConfiguration, prerequisites ...runtime.ApplyConfiguration) runtime.ApplyConfiguration {
 	m := children.Mark(child)
 	m.After = slices.Concat(m.After, prerequisites)
