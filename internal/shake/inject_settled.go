@@ -75,7 +75,8 @@ func (r *run) rewind(ctx context.Context) error {
 	r.markInjected("the controller is killed, and its next view of " + cmp.Or(r.fault.Target, "everything") + " is old")
 	err := r.startController(ctx)
 	if err == nil {
-		err = cmp.Or(r.waitForSilence(ctx), r.checkRecords(ctx))
+		// Some controllers start to work only once their webhook's certificate is ready, which is after the setup.
+		err = cmp.Or(r.waitForWatches(ctx, 1), r.waitForSilence(ctx), r.checkRecords(ctx))
 	}
 	r.proxy.Note("the view catches up")
 	r.injected.Store(hold.Release())

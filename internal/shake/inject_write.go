@@ -21,6 +21,9 @@ const (
 	// conflictAnnotation is set on an object to cause a real conflict.
 	conflictAnnotation = "shake.settle.dev/touched"
 	longestOutage      = 4 * time.Second
+	// mostRefusals is how often one object is refused. Each failure doubles the time until the next try, so that
+	// a correct controller would need longer than the patience to recover from many more.
+	mostRefusals = 6
 )
 
 func (r *run) markInjected(note string) {
@@ -39,14 +42,18 @@ func (r *run) abandoned() bool { return r.fault.Mode == faults.Abandon && r.inje
 func (r *run) interceptWrite(ctx context.Context, write proxy.Request, send func()) proxy.Reply {
 	f := r.fault
 	code, _ := strconv.Atoi(f.Mode)
-	nth := 0
+	nth, tries := 0, 0
 	r.mu.Lock()
 	if r.phase == f.Phase && write.Verb == f.Verb && write.Target() == f.Target {
 		r.matches++
-		nth = r.matches
+		r.tries[write.Name]++
+		nth, tries = r.matches, r.tries[write.Name]
 	}
 	r.mu.Unlock()
 	if f.Sort == faults.Refusal && nth > f.Nth {
+		if tries > mostRefusals {
+			r.proxy.Park(func() { <-r.over })
+		}
 		select {
 		case <-r.over:
 		default:

@@ -43,7 +43,9 @@ type run struct {
 	endOnce sync.Once
 	mu      sync.Mutex
 	phase   int
+	// matches counts the writes like the one that the fault names, and tries counts them for each object.
 	matches int
+	tries   map[string]int
 
 	// These belong to the faults that last: the events that are held back, the former leader in a pause, and what
 	// another manager has written.
@@ -62,7 +64,7 @@ var errNotReached = errors.New("the fault cannot be injected")
 // runScenario plays the scenario under a fault, and then resets the cluster. What the controller did wrong is
 // returned in run.problem, and not as an error. A run that has begun is returned with an error too.
 func (s *session) runScenario(ctx context.Context, c *cluster, f faults.Fault, replays string) (_ *run, err error) {
-	r := &run{session: s, cluster: c, fault: f, replays: replays, Record: oracle.NewRecord()}
+	r := &run{session: s, cluster: c, fault: f, replays: replays, Record: oracle.NewRecord(), tries: map[string]int{}}
 	r.followUp, r.over = make(chan func(context.Context) error, 1), make(chan struct{})
 	if s.Reset != "" {
 		if _, err := r.shell(ctx, "--reset", s.Reset); err != nil {
@@ -143,8 +145,8 @@ func (r *run) playPhases(ctx context.Context) error {
 		if err := r.waitUntilSettled(ctx); err != nil {
 			return err
 		}
-		if n == 0 {
-			r.Watches = r.proxy.Activity().Watches
+		if r.Seen[n].Watches = r.proxy.Activity().Watches; n > 0 {
+			r.Seen[n].Watches += r.Seen[n-1].Watches
 		}
 		if err := r.injectWhenSettled(ctx); err != nil {
 			return err

@@ -63,11 +63,11 @@ func (r *run) waitForSilence(ctx context.Context) error {
 	return nil
 }
 
-// waitForWatches waits until a controller that has just started watches as many resources as in the reference.
-// Before that it is not silent for lack of work. One that starts its watches only when it needs them may never
-// get there, so the wait also ends after a longer silence.
-func (r *run) waitForWatches(ctx context.Context) error {
-	want := r.reference.Load().Runs[0].Watches
+// waitForWatches waits until a controller that has just started watches as many resources as in the reference at
+// the end of a phase. Before that it is not silent for lack of work. One that starts its watches only when it needs
+// them may never get there, so the wait also ends after a longer silence.
+func (r *run) waitForWatches(ctx context.Context, phase int) error {
+	want := r.reference.Load().Runs[0].Seen[phase].Watches
 	for clock := r.newClock(); r.proxy.Activity().Watches < want && clock.silent < r.Patience/5 && clock.total < r.Timeout && !r.process.Load().ended(); {
 		if err := clock.tick(ctx); err != nil {
 			return err
@@ -93,6 +93,7 @@ func (r *run) judge() (permanent, current *oracle.Problem) {
 		Missing:      r.abandoned() || skipped && r.phases[r.phase].Deletes,
 		Miscount:     f.Sort == faults.Rewind || f.Sort == faults.Pause,
 		Counters:     skipped || struck && slices.Contains([]string{faults.Restore, faults.Drift, faults.Rewind, faults.Pause, faults.Neighbour}, f.Sort),
+		Restarts:     struck && f.Sort == faults.Drift,
 		History:      skipped || f.Sort == faults.Upgrade,
 		OtherRelease: f.Sort == faults.Upgrade,
 	})

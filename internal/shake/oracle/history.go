@@ -14,10 +14,10 @@ import (
 // history finds what the settled state no longer shows: an object that was deleted and created again, or too
 // many objects at one time.
 func (ref *Reference) history(r *Record, allow Allowance) *Problem {
-	deletions, peaks := ref.tally(r, r.phase())
+	deletions, peaks := ref.tally(r, r.phase(), allow)
 	mostDeletions, highestPeaks, kept := map[scenario.ID]int{}, map[scenario.ID]int{}, map[scenario.ID]bool{}
 	for _, other := range ref.Runs {
-		deletions, peaks := ref.tally(other, r.phase())
+		deletions, peaks := ref.tally(other, r.phase(), allow)
 		for key, peak := range peaks {
 			mostDeletions[key], highestPeaks[key] = max(mostDeletions[key], deletions[key]), max(highestPeaks[key], peak)
 		}
@@ -41,9 +41,31 @@ func (ref *Reference) history(r *Record, allow Allowance) *Problem {
 	return nil
 }
 
+var workloadKinds = []string{"pod", "replicaset.apps", "deployment.apps", "statefulset.apps", "daemonset.apps", "job.batch"}
+
+// mayGo returns the objects whose deletion is no problem: those that the fault deleted, with all that they own,
+// and those that a restart replaces.
+func (r *Record) mayGo(allow Allowance) map[types.UID]bool {
+	doomed, excused := maps.Clone(r.DeletedByFault), map[types.UID]bool{}
+	for size := -1; size != len(doomed); { // The event of an owner can come after that of its child.
+		size = len(doomed)
+		for _, seen := range r.Seen {
+			for _, event := range seen.Events {
+				if doomed[event.Owner] || allow.Restarts && event.ID.Kind == "pod" {
+					doomed[event.UID] = true
+				}
+				excused[event.UID] = allow.Restarts && slices.Contains(workloadKinds, event.ID.Kind)
+			}
+		}
+	}
+	maps.Copy(excused, doomed)
+	return excused
+}
+
 // tally counts, for each key, the deletions in a phase and the most objects that lived at once.
-func (ref *Reference) tally(r *Record, phase int) (deletions, peaks map[scenario.ID]int) {
+func (ref *Reference) tally(r *Record, phase int, allow Allowance) (deletions, peaks map[scenario.ID]int) {
 	deletions, peaks = map[scenario.ID]int{}, map[scenario.ID]int{}
+	mayGo := r.mayGo(allow)
 	alive, counts := map[types.UID]bool{}, map[scenario.ID]int{}
 	for n, seen := range r.Seen[:phase+1] {
 		if n == phase {
@@ -61,7 +83,7 @@ func (ref *Reference) tally(r *Record, phase int) (deletions, peaks map[scenario
 			}
 			if n == phase {
 				peaks[key] = max(peaks[key], counts[key])
-				if c.Deleted && !r.DeletedByFault[c.UID] && !r.DeletedByFault[c.Owner] {
+				if c.Deleted && !mayGo[c.UID] {
 					deletions[key]++
 				}
 			}

@@ -25,6 +25,9 @@ type Allowance struct {
 	Miscount bool
 	// Counters allows other numbers of generations and revisions, since the fault adds or skips a change.
 	Counters bool
+	// Restarts allows that pods, their workloads and what the pods own are deleted and created again. That is how
+	// a controller repairs a group of pods of which someone has changed or deleted a part.
+	Restarts bool
 	// History allows other revisions, Jobs, claims and times of events, since those of a step that was not seen were never made.
 	History bool
 	// OtherRelease allows any values and names, since another release of the controller made the objects. There
@@ -58,8 +61,10 @@ func (ref *Reference) Judge(r *Record, allow Allowance) (permanent, current *Pro
 		return ref.regenerated(r), current
 	}
 	before := grouped(ref.Key, r.Seen[max(0, r.phase()-1)].State)
+	wanted, present := grouped(ref.Key, wants[0]), grouped(ref.Key, got)
 	excused := func(key scenario.ID, d Difference) bool {
-		return sameWords(d) || allow.Counters && otherCount(d) || allow.History && neverHappened(d) || otherHash(d) && d.Got != before[key].value(d.Field)
+		return sameWords(d) || falseOrAbsent(d, wanted[key], present[key]) ||
+			allow.Counters && otherCount(d) || allow.History && neverHappened(d) || otherHash(d) && d.Got != before[key].value(d.Field)
 	}
 	return cmp.Or(ref.history(r, allow), ref.regenerated(r)), compare(ref.Key, wants, got, deletes, excused)
 }
@@ -72,6 +77,15 @@ func sameWords(d Difference) bool {
 	}
 	got := words(d.Got)
 	return len(got) > 1 && slices.Equal(got, words(d.Want))
+}
+
+var conditionFields = regexp.MustCompile(`^status\.conditions\[([^]]+)\]`)
+
+// falseOrAbsent reports whether a condition is False in one run and absent in the other. Such a condition, as
+// Progressing, tells only whether the controller happened to see a state that has passed. Ready is never like that.
+func falseOrAbsent(d Difference, want, got group) bool {
+	match := conditionFields.FindStringSubmatch(d.Field)
+	return match != nil && match[1] != "Ready" && want.value(match[0]+".status")+got.value(match[0]+".status") == `"False"`
 }
 
 var (

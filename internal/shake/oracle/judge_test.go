@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/settle-k8s/settle/internal/shake/proxy"
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
@@ -70,6 +72,27 @@ func TestOnlyADifferenceWithAMeaningIsAProblem(t *testing.T) {
 	}
 }
 
+func TestAConditionThatIsFalseMayBeAbsent(t *testing.T) {
+	t.Parallel()
+	run := func(condition string) *Record { return recordOf(t, "{}\nstatus: {conditions: ["+condition+"]}") }
+	for _, c := range []struct{ want, got, differs string }{
+		{"{type: Progressing, status: 'False', reason: Done}", "", ""},
+		{"", "{type: Degraded, status: 'False'}", ""},
+		{"{type: Available, status: 'True'}", "", "Available"},
+		{"{type: Ready, status: 'False'}", "", "Ready"},
+		{"{type: Degraded, status: 'False'}", "{type: Degraded, status: 'True'}", "Degraded"},
+		{"{type: Synced, status: 'False', reason: Paused}", "{type: Synced, status: 'False', reason: Failed}", "Synced"},
+	} {
+		want := ""
+		if c.differs != "" {
+			want = "differs thing status.conditions[" + c.differs + "]"
+		}
+		if _, p := (&Reference{Runs: []*Record{run(c.want)}}).Judge(run(c.got), Allowance{}); signature(p) != want {
+			t.Errorf("%+v: got %q", c, signature(p))
+		}
+	}
+}
+
 func TestAGeneratedValueMustNotChangeWithinARun(t *testing.T) {
 	t.Parallel()
 	id := scenario.ID{Kind: "secret", Namespace: "default", Name: "login"}
@@ -95,6 +118,46 @@ func TestAGeneratedValueMustNotChangeWithinARun(t *testing.T) {
 		ref := &Reference{Runs: []*Record{run(c.first), run(c.second)}}
 		if got := signature(ref.regenerated(run(c.faulty))); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestADeletionIsExcusedOnlyByTheFault(t *testing.T) {
+	t.Parallel()
+	// Each object is named for its kind. Children come before their owners, as their events may.
+	owners := [][2]string{{"service", "pod"}, {"pod", "statefulset.apps"}, {"persistentvolumeclaim", "statefulset.apps"}, {"statefulset.apps", ""}, {"secret", ""}}
+	run := func(deleted string) *Record {
+		r, seen := NewRecord(), Observation{Phase: &scenario.Phase{}}
+		for _, pair := range owners {
+			event := Event{ID: scenario.ID{Kind: pair[0], Name: "web"}, UID: types.UID(pair[0]), Owner: types.UID(pair[1])}
+			r.Tracked[event.ID], seen.State, seen.Events = true, append(seen.State, Object{ID: event.ID}), append(seen.Events, event)
+			if event.Deleted = true; pair[0] == deleted {
+				seen.Events = append(seen.Events, event)
+			}
+		}
+		r.Seen = []Observation{seen}
+		return r
+	}
+	for _, c := range []struct {
+		byFault  types.UID
+		restarts bool
+		deleted  string
+		problem  bool
+	}{
+		{deleted: "service", problem: true},
+		{deleted: "statefulset.apps", problem: true},
+		{byFault: "statefulset.apps", deleted: "service"},
+		{byFault: "statefulset.apps", deleted: "secret", problem: true},
+		{restarts: true, deleted: "statefulset.apps"},
+		{restarts: true, deleted: "service"},
+		{restarts: true, deleted: "persistentvolumeclaim", problem: true},
+	} {
+		faulty := run(c.deleted)
+		if c.byFault != "" {
+			faulty.DeletedByFault[c.byFault] = true
+		}
+		if p := (&Reference{Runs: []*Record{run("")}}).history(faulty, Allowance{Restarts: c.restarts}); (p != nil) != c.problem {
+			t.Errorf("%+v: got %q", c, signature(p))
 		}
 	}
 }

@@ -26,8 +26,6 @@ type Record struct {
 	Drifted map[scenario.ID]bool
 	// Cached are the resources of which the controller's view can be stale.
 	Cached []string
-	// Watches is the number of watches that the controller opens when it starts.
-	Watches int
 	// Elects says that the controller uses leader election.
 	Elects bool
 
@@ -44,6 +42,8 @@ type Observation struct {
 	Writes          []proxy.Request
 	Events          []Event
 	State           State
+	// Watches is the number of watches that the controller has opened by the end of the phase.
+	Watches int
 }
 
 // Event is one change in the cluster, whoever caused it.
