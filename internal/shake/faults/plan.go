@@ -196,15 +196,18 @@ func (p *planner) planStep() {
 }
 
 func (p *planner) planChildren() {
-	for _, o := range p.run.Seen[p.phase].State {
+	state := p.run.Seen[p.phase].State
+	for _, o := range state {
 		key := p.ref.Key(o.ID)
 		if p.run.Created[o.ID] == 0 || p.children[key.String()] {
 			continue
 		}
 		p.children[key.String()] = true
 		on := func(delay int, sort, mode string) { p.add(delay, Fault{Sort: sort, Mode: mode, Target: key.String()}) }
-		if on(first, Drift, "delete"); Edit(o.Raw.DeepCopy()) {
-			on(early, Drift, "edit")
+		if !state.HasFinishedParent(o) {
+			if on(first, Drift, "delete"); Edit(o.Raw.DeepCopy()) {
+				on(early, Drift, "edit")
+			}
 		}
 		if on(early, Neighbour, Label); Addition(Sidecar, o.Raw) != nil {
 			on(early, Neighbour, Sidecar)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/settle-k8s/settle/internal/engine/ready"
@@ -130,17 +129,13 @@ func (ref *Reference) FalseReady(r *Record) *Problem {
 			continue
 		}
 		for _, child := range ref.Runs[0].Seen[r.phase()].State {
-			if child.Raw == nil || ref.Key(child.ID).String() != d.Object || metav1.GetControllerOf(child.Raw) == nil {
+			if ref.Key(child.ID).String() != d.Object {
 				continue
 			}
-			owner := metav1.GetControllerOf(child.Raw)
-			for _, parent := range r.Seen[r.phase()].State {
-				if parent.Raw != nil && parent.Raw.GetKind() == owner.Kind && parent.ID.Name == owner.Name &&
-					(parent.ID.Namespace == "" || parent.ID.Namespace == child.ID.Namespace) && saysReady(parent.Raw) {
-					return &Problem{Verdict: FalseReady, Differences: []Difference{{
-						Kind: parent.ID.Kind, Object: parent.ID.String(), Got: fmt.Sprint("Ready for generation ", parent.Raw.GetGeneration()), Want: "not Ready",
-					}, d}}
-				}
+			if parent, found := r.Seen[r.phase()].State.parentOf(child); found && saysReady(parent.Raw) {
+				return &Problem{Verdict: FalseReady, Differences: []Difference{{
+					Kind: parent.ID.Kind, Object: parent.ID.String(), Got: fmt.Sprint("Ready for generation ", parent.Raw.GetGeneration()), Want: "not Ready",
+				}, d}}
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -48,6 +49,29 @@ func (s State) probe() fields {
 		return s[i].fields
 	}
 	return nil
+}
+
+// parentOf finds the object that controls a child. It goes by name, since the child may be of another run.
+func (s State) parentOf(child Object) (parent Object, found bool) {
+	if child.Raw == nil {
+		return Object{}, false
+	}
+	owner := metav1.GetControllerOf(child.Raw)
+	for _, o := range s {
+		if owner != nil && o.Raw != nil && o.Raw.GetKind() == owner.Kind && o.ID.Name == owner.Name && (o.ID.Namespace == "" || o.ID.Namespace == child.ID.Namespace) {
+			return o, true
+		}
+	}
+	return Object{}, false
+}
+
+// HasFinishedParent reports whether the child belongs to something that has run to its end, as a Job does.
+// Nobody expects the children of such an object to be repaired.
+func (s State) HasFinishedParent(child Object) bool {
+	parent, found := s.parentOf(child)
+	return found && slices.ContainsFunc([]string{"Complete", "Completed", "Succeeded", "Finished"}, func(condition string) bool {
+		return parent.fields["status.conditions["+condition+"].status"] == `"True"`
+	})
 }
 
 // inProgress reports whether the object is terminating, or has a status that says that work is left.

@@ -24,3 +24,18 @@ func TestAStatusThatIsOnlyTheSchemasDefaultIsNoAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAParentThatHasRunToItsEndIsFinished(t *testing.T) {
+	t.Parallel()
+	child := stateOf(t, "Part", "metadata: {name: part, ownerReferences: [{kind: Run, name: first, controller: true}]}")[0]
+	for parent, want := range map[string]bool{
+		"metadata: {name: first}\nstatus: {conditions: [{type: Completed, status: 'True'}]}":  true,
+		"metadata: {name: first}\nstatus: {conditions: [{type: Completed, status: 'False'}]}": false,
+		"metadata: {name: first}\nstatus: {conditions: [{type: Ready, status: 'True'}]}":      false,
+		"metadata: {name: other}\nstatus: {conditions: [{type: Completed, status: 'True'}]}":  false,
+	} {
+		if got := stateOf(t, "Run", parent).HasFinishedParent(child); got != want {
+			t.Errorf("got %v for the parent:\n%s", got, parent)
+		}
+	}
+}
