@@ -50,15 +50,8 @@ func (r *run) interceptWrite(ctx context.Context, write proxy.Request, send func
 		nth, tries = r.matches, r.tries[write.Name]
 	}
 	r.mu.Unlock()
-	if f.Sort == faults.Refusal && nth > f.Nth {
-		if tries > mostRefusals {
-			r.proxy.Park(func() { <-r.over })
-		}
-		select {
-		case <-r.over:
-		default:
-			return proxy.Reply(code)
-		}
+	if f.Sort == faults.Refusal && nth > f.Nth && r.stillRefuses(code, tries) {
+		return proxy.Reply(code)
 	}
 	if nth == 0 || nth != f.Nth {
 		send()
@@ -96,8 +89,12 @@ func (r *run) interceptWrite(ctx context.Context, write proxy.Request, send func
 		send()
 		return proxy.Real
 	case faults.Refusal:
-		r.markInjected("each " + write.Verb + " of " + write.Target() + " is refused for a while")
-		r.followUp <- r.endRefusal
+		if code == http.StatusInternalServerError {
+			r.markInjected("every second " + write.Verb + " of " + write.Target() + " is refused")
+		} else {
+			r.markInjected("each " + write.Verb + " of " + write.Target() + " is refused for a while")
+			r.followUp <- r.endRefusal
+		}
 		return proxy.Reply(code)
 	}
 	if code == http.StatusConflict {
@@ -124,6 +121,22 @@ func (r *run) beginOutage() {
 		}
 		r.proxy.Note("the API server is back")
 		return err
+	}
+}
+
+// stillRefuses reports whether a refusal that has begun also hits this try to write an object.
+func (r *run) stillRefuses(code, tries int) bool {
+	if code == http.StatusInternalServerError {
+		return tries%2 == 1 && tries < 2*mostRefusals
+	}
+	if tries > mostRefusals {
+		r.proxy.Park(func() { <-r.over })
+	}
+	select {
+	case <-r.over:
+		return false
+	default:
+		return true
 	}
 }
 

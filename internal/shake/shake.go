@@ -147,6 +147,7 @@ func (s *session) startClusters(ctx context.Context) error {
 	if err := scenario.Resolve(s.phases, kinds); err != nil {
 		return err
 	}
+	s.secrets.Publish(faults.Drifted)
 	for _, o := range slices.Concat(s.Steps...) {
 		s.secrets.Publish(scenario.IDOf(o.Unstructured).String())
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/settle-k8s/settle/internal/cfp/cfptest"
 	"github.com/settle-k8s/settle/internal/needs"
+	"github.com/settle-k8s/settle/internal/shake/sandbox"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
@@ -33,6 +34,8 @@ func TestOurControllersPass(t *testing.T) {
 			flags := []string{"--controllers", name}
 			if !*all {
 				args = append(args, "--max-runs=3")
+			} else if name != "talks" && sandbox.Check() == nil {
+				args = append(args, "--jobs=2")
 			}
 			switch name {
 			case "myapp":

@@ -24,6 +24,7 @@ var bugs = []bug{
 	{"overshoot", "stale:1:configmaps", "duplicate configmap"},
 	{"late-finalizer", "crash:1:abandon:update:widgets.example.com:1", "left-behind probe"},
 	{"condition-on-create", "errors:1:409:update:widgets.example.com/status:1", "differs widget.example.com status.conditions[Ready]"},
+	{"condition-on-create", "refusal:1:500:update:widgets.example.com/status:1", "differs widget.example.com status.conditions[Ready]"},
 	{"no-readoption", "restore:1", "differs configmap metadata.ownerReferences"},
 	{"no-child-watch", "drift:1:delete:configmap/default/demo", "missing configmap"},
 	{"generation-shortcut", "drift:1:edit:configmap/default/demo", "differs configmap data.text"},
@@ -112,18 +113,23 @@ func TestTwinsPassEveryFault(t *testing.T) {
 		t.Skip("needs -all")
 	}
 	t.Parallel()
-	for _, b := range append(slices.Clone(bugs), hotLoop) {
+	for _, b := range eachOnce(slices.Concat(bugs, []bug{hotLoop})) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
 			passes(t, reportOf(t, 0, scenario, b.controller(t, "-mended")))
 		})
 	}
-	for _, b := range slices.CompactFunc(slices.Clone(furtherBugs), func(a, b bug) bool { return a.name == b.name }) {
+	for _, b := range eachOnce(furtherBugs) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
 			passes(t, reportOf(t, 0, scenario, []string{"--faults=all"}, b.controller(t, "-mended")))
 		})
 	}
+}
+
+// eachOnce leaves out the further faults of a bug that several catch.
+func eachOnce(list []bug) []bug {
+	return slices.CompactFunc(slices.Clone(list), func(a, b bug) bool { return a.name == b.name })
 }
 
 func parse(t *testing.T, id string) faults.Fault {

@@ -12,6 +12,9 @@ import (
 	"github.com/settle-k8s/settle/internal/shake/scenario"
 )
 
+// Drifted is the value that [Edit] writes.
+const Drifted = "drifted"
+
 // Edit changes one value that a controller is expected to repair, and reports whether it found one.
 func Edit(obj *unstructured.Unstructured) bool {
 	firstString := func(value string, path ...string) bool {
@@ -25,24 +28,23 @@ func Edit(obj *unstructured.Unstructured) bool {
 		}
 		return false
 	}
-	const drifted = "drifted"
 	if immutable, _, _ := unstructured.NestedBool(obj.Object, "immutable"); immutable {
 		return false
 	}
 	switch scenario.IDOf(obj).Kind {
 	case "configmap":
-		return firstString(drifted, "data")
+		return firstString(Drifted, "data")
 	case "secret":
-		return firstString(base64.StdEncoding.EncodeToString([]byte(drifted)), "data")
+		return firstString(base64.StdEncoding.EncodeToString([]byte(Drifted)), "data")
 	case "service":
-		return firstString(drifted, "spec", "selector")
+		return firstString(Drifted, "spec", "selector")
 	case "deployment.apps", "statefulset.apps", "daemonset.apps", "replicaset.apps":
 		// The replicas are left alone, since an autoscaler may own them.
 		containers, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template", "spec", "containers")
-		containers.([]any)[0].(map[string]any)["image"] = drifted
+		containers.([]any)[0].(map[string]any)["image"] = Drifted
 		return true
 	}
-	return !scheme.Scheme.Recognizes(obj.GroupVersionKind()) && firstString(drifted, "spec")
+	return !scheme.Scheme.Recognizes(obj.GroupVersionKind()) && firstString(Drifted, "spec")
 }
 
 const (

@@ -94,7 +94,7 @@ var faultForms = func() (forms []*regexp.Regexp) {
 		{Crash, `:(?<mode>down|two-steps)`},
 		{LostReply + "|" + Pause + "|" + Outage, write},
 		{Errors, `:(?<mode>409|429|500)` + write},
-		{Refusal, `:(?<mode>403|422)` + write},
+		{Refusal, `:(?<mode>403|422|500)` + write},
 		{Stale + "|" + Missed, target},
 		{Missed, `:(?<mode>two-steps)` + target},
 		{Rewind, `:(?<mode>applied|previous|previous-applied)(` + target + `)?`},
@@ -158,6 +158,9 @@ func (f Fault) Describe(phase string) string {
 	case Errors:
 		return write + " is refused with " + f.Mode
 	case Refusal:
+		if f.Mode == "500" {
+			return write + " is refused with 500, and so is every second one after it"
+		}
 		return write + " is refused with " + f.Mode + " for a while, as by a quota or a policy"
 	case Stale:
 		return "the watch of " + f.Target + " lags during " + phase

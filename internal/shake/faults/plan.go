@@ -116,7 +116,12 @@ func (p *planner) planWrites() {
 			at(0, Pause, "")
 		}
 		// A refusal lasts, and so also hits the like writes after the first.
-		if write.Subresource != "status" && counts[name] == 1 {
+		switch {
+		case counts[name] > 1:
+		case write.Subresource == "status":
+			// Which write of a status is the last one varies from run to run. This fault hits it in any case.
+			p.add(first, Fault{Sort: Refusal, Mode: "500", Verb: write.Verb, Target: write.Target(), Nth: 1})
+		default:
 			if at(0, Refusal, "403"); !deletes {
 				at(1, Refusal, "422")
 			}

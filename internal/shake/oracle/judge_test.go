@@ -204,6 +204,15 @@ func TestAPatternIgnoresAFieldAndAllBelowIt(t *testing.T) {
 	}
 }
 
+func TestAStatusIsAwaitedOnlyOnce(t *testing.T) {
+	t.Parallel()
+	r := recordOf(t, "{}", "{}")
+	r.Seen[1].Writes = []proxy.Request{{Verb: "create"}}
+	if (&Reference{}).Unfinished(r) || !(&Reference{}).Unfinished(recordOf(t, "{}")) {
+		t.Error("an object without a status must delay the first phase, and no other")
+	}
+}
+
 func TestAStepThatEndsInADeleteIsUnfinishedUnlessItAlwaysDoes(t *testing.T) {
 	t.Parallel()
 	run := func(verbs ...string) *Record {

@@ -116,7 +116,10 @@ func (r *Record) signsOfWork(phase int) []bool {
 		// A controller that replaces a child may sleep until the old one is gone.
 		!seen.Phase.Deletes && len(seen.Writes) > 0 && seen.Writes[len(seen.Writes)-1].Verb == "delete",
 		slices.ContainsFunc(seen.State, Object.inProgress),
-		slices.ContainsFunc(seen.State, Object.unanswered),
+		// An object that got no status in the phase before will not get one now.
+		slices.ContainsFunc(seen.State, func(o Object) bool {
+			return o.unanswered() && (phase == 0 || !slices.ContainsFunc(r.Seen[phase-1].State, func(old Object) bool { return old.ID == o.ID && old.unanswered() }))
+		}),
 	}
 }
 
