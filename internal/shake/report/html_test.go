@@ -51,7 +51,7 @@ func numbered(format string, n int) (lines []string) {
 
 func findingOf(p oracle.Problem, secrets *oracle.Secrets) *Finding {
 	p.Verdict, p.Differences = oracle.Differs, append(p.Differences, oracle.Difference{Kind: "pod"})
-	return NewFinding(faults.Fault{Class: faults.Restore}, &p, []*scenario.Phase{{Title: "the start"}}, secrets)
+	return NewFinding(faults.Fault{Sort: faults.Restore}, &p, []*scenario.Phase{{Title: "the start"}}, secrets)
 }
 
 func pageOf(t *testing.T, r *Report) string {
