@@ -42,7 +42,7 @@ func TestAnOutageRefusesEverythingAndBreaksWatches(t *testing.T) {
 		}
 	}
 	f.wantTrace("create configmaps "+f.namespace+"/a: 201", "create configmaps "+f.namespace+": 503 injected by settle shake")
-	equal(t, "the activity after refusals", f.Activity(), proxy.Activity{Count: before.Count, Reading: true, Relisting: true})
+	equal(t, "the activity after refusals", f.Activity(), proxy.Activity{Count: before.Count, Reading: true, Relisting: true, Watches: 1})
 
 	end()
 	end()
