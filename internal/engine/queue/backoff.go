@@ -28,10 +28,12 @@ type Backoff struct {
 type refusal struct {
 	generation int64
 	delay      time.Duration
+	due        time.Time
 }
 
 // Next returns the time until the next try after a reconcile, or zero if nothing was refused.
-// It doubles with each refused reconcile, and starts again with a new generation.
+// It doubles with each refused retry, and starts again with a new generation. A reconcile that an event causes
+// in between leaves the retry where it is, or a burst of events would put it off for minutes.
 func (b *Backoff) Next(key types.NamespacedName, generation int64, refused bool) time.Duration {
 	stored, _ := b.refusals.LoadAndDelete(key)
 	if !refused {
@@ -39,10 +41,14 @@ func (b *Backoff) Next(key types.NamespacedName, generation int64, refused bool)
 	}
 	delay := max(b.Min, minRefusalDelay)
 	if last, found := stored.(refusal); found && last.generation == generation {
+		if left := time.Until(last.due); left > 0 {
+			b.refusals.Store(key, last)
+			return left
+		}
 		delay = 2 * last.delay
 	}
 	delay = min(delay, b.Max)
-	b.refusals.Store(key, refusal{generation, delay})
+	b.refusals.Store(key, refusal{generation, delay, time.Now().Add(delay)})
 	return delay
 }
 

@@ -135,15 +135,29 @@ func TestGuarantee12AStreamOfChangesDoesNotStarveTheTimers(t *testing.T) {
 	}
 }
 
-func TestRefusalsBackOffUntilTheGenerationChanges(t *testing.T) {
-	b, key := Backoff{Min: 50 * time.Millisecond, Max: 3 * time.Second}, types.NamespacedName{Name: "a"}
-	for i, step := range []struct {
-		generation int64
-		refused    bool
-		seconds    time.Duration
-	}{{1, true, 1}, {1, true, 2}, {1, true, 3}, {2, true, 1}, {2, false, 0}, {2, true, 1}} {
-		if got := b.Next(key, step.generation, step.refused); got != step.seconds*time.Second {
-			t.Errorf("step %d: got %s, want %d s", i, got, step.seconds)
+func TestRefusalsBackOffWithEachRetryUntilTheGenerationChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, key := Backoff{Min: 50 * time.Millisecond, Max: 6 * time.Second}, types.NamespacedName{Name: "a"}
+		for i, step := range []struct {
+			after      time.Duration
+			generation int64
+			refused    bool
+			seconds    time.Duration
+		}{
+			{0, 1, true, 1},
+			{0, 1, true, 1}, // An event.
+			{1, 1, true, 2},
+			{1, 1, true, 1}, // An event.
+			{1, 1, true, 4},
+			{4, 1, true, 6},
+			{0, 2, true, 1},
+			{0, 2, false, 0},
+			{9, 2, true, 1},
+		} {
+			time.Sleep(step.after * time.Second)
+			if got := b.Next(key, step.generation, step.refused); got != step.seconds*time.Second {
+				t.Errorf("step %d: got %s, want %d s", i, got, step.seconds)
+			}
 		}
-	}
+	})
 }
