@@ -64,7 +64,31 @@ func (a Applier) Apply(ctx context.Context, obj client.Object) error {
 	}
 	u := &unstructured.Unstructured{Object: fields}
 	u.SetGroupVersionKind(kind)
-	return a.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(u), client.FieldOwner(a.FieldManager), client.ForceOwnership)
+	for {
+		err := a.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(u), client.FieldOwner(a.FieldManager), client.ForceOwnership)
+		// A key with no value is null. Most custom kinds refuse that in a server-side apply, while kubectl apply leaves it out.
+		if !apierrors.IsInvalid(err) || !dropNulls(u.Object) {
+			return err
+		}
+	}
+}
+
+// dropNulls removes the keys whose value is null, at any depth, and reports whether there were any.
+func dropNulls(value any) (dropped bool) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if field == nil {
+				delete(value, key)
+			}
+			dropped = dropNulls(field) || field == nil || dropped
+		}
+	case []any:
+		for _, item := range value {
+			dropped = dropNulls(item) || dropped
+		}
+	}
+	return dropped
 }
 
 // ApplyOrCreate also accepts what server-side apply refuses and kubectl can write. An object with

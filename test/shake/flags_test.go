@@ -114,3 +114,10 @@ func TestAnIgnoredFieldIsNoFindingAndTheOtherFaultsAreNamed(t *testing.T) {
 	}
 	contains(t, r.String(), "outage, neighbour, refusal. To try them too, set --faults to all.")
 }
+
+func TestAStepMayHaveAKeyWithNoValue(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	reportOf(t, 0, scenario[:2], []string{"--step=testdata/widget/empty-key.yaml", "--replay=none", "--artifacts", dir, "--", "widgets", "-mended", "no-readoption"})
+	contains(t, artifact(t, dir, "runs/*reference/trace.txt"), "create configmaps default/demo: 201")
+}
