@@ -50,6 +50,8 @@ func TestOnlyADifferenceWithAMeaningIsAProblem(t *testing.T) {
 		"seconds since 1970":                  {want: "{note: 'run-" + strconv.FormatInt(now, 10) + "'}", got: "{note: 'run-" + strconv.FormatInt(now+5, 10) + "'}"},
 		"a size that looks like a time":       {want: "{bytes: 1073741824}", got: "{bytes: 1610612736}", differs: "bytes"},
 		"another message beside a time":       {want: "{note: 'up at 03:04:05'}", got: "{note: 'down at 03:04:05'}", differs: "note"},
+		"a pod's address in a message":        {want: "{note: 'dial 198.18.0.2:80'}", got: "{note: 'dial 198.18.1.22:80'}"},
+		"an address that the user chose":      {want: "{peer: 10.0.0.1}", got: "{peer: 10.0.0.2}", differs: "peer"},
 		"another hash":                        {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: cccc3333}"},
 		"a hash that was never updated":       {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: aaaa1111}", differs: "hash"},
 		"a counter after an extra change":     {want: "{revision: 2}", got: "{revision: 3}", allow: Allowance{Counters: true}},

@@ -110,9 +110,11 @@ var (
 	epochs = regexp.MustCompile(`\b\d{10}(\d{3}){0,3}(\.\d+)?\b`)
 	uids   = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	tokens = regexp.MustCompile(`kube-api-access-[a-z0-9]{5}`)
+	// addresses matches those that the simulated cluster gives to pods, Services, nodes and load balancers.
+	addresses = regexp.MustCompile(`\b(198\.1[89]\.\d+|192\.0\.2|203\.0\.113)\.\d+\b`)
 )
 
-// normalize returns a value as text, with placeholders for times, UIDs and generated volume names.
+// normalize returns a value as text, with placeholders for times, UIDs, assigned addresses and generated volume names.
 func normalize(value any) string {
 	text := fmt.Sprint(value)
 	if _, ok := value.(string); ok {
@@ -124,6 +126,7 @@ func normalize(value any) string {
 		}
 		return number
 	})
+	text = addresses.ReplaceAllString(text, "(address)")
 	return tokens.ReplaceAllString(uids.ReplaceAllString(times.ReplaceAllString(text, "(time)"), "(uid)"), "kube-api-access")
 }
 
