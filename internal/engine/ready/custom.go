@@ -65,5 +65,6 @@ func custom(obj *unstructured.Unstructured) Verdict {
 // it asks for no evidence of readiness, so use it only to decide whether to wait longer.
 func InProgress(obj *unstructured.Unstructured) bool {
 	observed, reported := ObservedGeneration(obj)
-	return reported && observed != obj.GetGeneration() || conditionOf(obj, "Reconciling").Status == "True" || conditionOf(obj, "Ready").Status == "False"
+	ready := conditionOf(obj, "Ready").Status
+	return reported && observed != obj.GetGeneration() || conditionOf(obj, "Reconciling").Status == "True" || ready == "False" || ready == "Unknown"
 }

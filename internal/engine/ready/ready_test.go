@@ -107,6 +107,7 @@ func TestWhatAStatusSaysOfWorkThatIsLeft(t *testing.T) {
 		{`status: {observedGeneration: 2}`, Ready, false},
 		{`status: {observedGeneration: "2"}`, Ready, false},
 		{`status: {observedGeneration: 2, conditions: [{type: Ready, status: "False"}]}`, Ready, true},
+		{`status: {observedGeneration: 2, conditions: [{type: Ready, status: Unknown}]}`, Ready, true},
 		{`status: {observedGeneration: 2, conditions: [{type: Reconciling, status: "True"}]}`, Ready, true},
 		{`status: {observedGeneration: 2, conditions: [{type: Available, status: "False"}]}`, Ready, false},
 	} {

@@ -217,6 +217,9 @@ func (p *planner) planChildren() {
 		if on(early, Neighbour, Label); Addition(Sidecar, o.Raw) != nil {
 			on(early, Neighbour, Sidecar)
 		}
+		if p.run.Reconciles(o.ID) {
+			continue // The controller of a kind rightly writes every object of it, whoever owns that.
+		}
 		if key == o.ID {
 			on(early, Neighbour, SameName)
 		}

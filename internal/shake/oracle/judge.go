@@ -59,13 +59,19 @@ func (ref *Reference) Judge(r *Record, allow Allowance) (permanent, current *Pro
 		}
 		return ref.regenerated(r), current
 	}
-	before := grouped(ref.Key, r.Seen[max(0, r.phase()-1)].State)
-	wanted, present := grouped(ref.Key, wants[0]), grouped(ref.Key, got)
+	keyOf := func(id scenario.ID) scenario.ID {
+		if kind, _, _ := strings.Cut(id.Kind, "."); allow.Counters && strings.HasSuffix(kind, "revision") {
+			id.Name = anyName // The name may hold the number.
+		}
+		return ref.Key(id)
+	}
+	before := grouped(keyOf, r.Seen[max(0, r.phase()-1)].State)
+	wanted, present := grouped(keyOf, wants[0]), grouped(keyOf, got)
 	excused := func(key scenario.ID, d Difference) bool {
 		return sameWords(d) || falseOrAbsent(d, wanted[key], present[key]) ||
 			allow.Counters && otherCount(d) || allow.History && neverHappened(d) || otherHash(d) && d.Got != before[key].value(d.Field)
 	}
-	return cmp.Or(ref.history(r, allow), ref.regenerated(r)), compare(ref.Key, wants, got, deletes, excused)
+	return cmp.Or(ref.history(r, allow), ref.regenerated(r)), compare(keyOf, wants, got, deletes, excused)
 }
 
 // sameWords reports whether two strings list the same things in another order.
@@ -90,12 +96,14 @@ func falseOrAbsent(d Difference, want, got group) bool {
 var (
 	counterFields = regexp.MustCompile(`(?i)(generation|revision)[^./]*$`)
 	counts        = regexp.MustCompile(`^"?\d+"?$`)
+	countsInText  = regexp.MustCompile(`(?i)(generation|revision) \d+`)
 	hashFields    = regexp.MustCompile(`(?i)hash|checksum|digest|sha\d|fingerprint|revision`)
 	hashes        = regexp.MustCompile(`[\w+/=]{8,}`)
 )
 
 func otherCount(d Difference) bool {
-	return counterFields.MatchString(d.Field) && counts.MatchString(d.Want) && counts.MatchString(d.Got)
+	return counterFields.MatchString(d.Field) && counts.MatchString(d.Want) && counts.MatchString(d.Got) ||
+		countsInText.ReplaceAllString(d.Want, "$1") == countsInText.ReplaceAllString(d.Got, "$1")
 }
 
 // neverHappened reports whether the time of an event, such as a restart, is missing.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/settle-k8s/settle/internal/shake/proxy"
@@ -55,6 +56,7 @@ func TestOnlyADifferenceWithAMeaningIsAProblem(t *testing.T) {
 		"another hash":                        {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: cccc3333}"},
 		"a hash that was never updated":       {before: "{hash: aaaa1111}", want: "{hash: bbbb2222}", got: "{hash: aaaa1111}", differs: "hash"},
 		"a counter after an extra change":     {want: "{revision: 2}", got: "{revision: 3}", allow: Allowance{Counters: true}},
+		"a counter in a message":              {want: "{note: revision 1 is active}", got: "{note: revision 2 is active}", allow: Allowance{Counters: true}},
 		"no restart for a step not seen":      {want: "{restarted: '2026-01-02T03:04:05Z'}", got: "{}", allow: Allowance{History: true}},
 		"no restart for a step that was seen": {want: "{restarted: '2026-01-02T03:04:05Z'}", got: "{}", differs: "restarted"},
 		"a counter after a crash":             {want: "{revision: 2}", got: "{revision: 3}", differs: "revision"},
@@ -71,6 +73,43 @@ func TestOnlyADifferenceWithAMeaningIsAProblem(t *testing.T) {
 		if permanent, current := ref.Judge(recordOf(t, before, c.got), c.allow); permanent != nil || signature(current) != want {
 			t.Errorf("%s: got %v and %q, want %q", name, permanent, signature(current), want)
 		}
+	}
+}
+
+func TestARevisionMayBeMadeAgainUnderTheNextNumber(t *testing.T) {
+	t.Parallel()
+	run := func(kind string, names ...string) *Record {
+		r := NewRecord()
+		r.Seen = []Observation{{Phase: &scenario.Phase{}}}
+		for _, name := range names {
+			o := stateOf(t, kind, "metadata: {name: "+name+"}")[0]
+			r.Seen[0].State, r.Tracked[o.ID] = append(r.Seen[0].State, o), true
+		}
+		return r
+	}
+	for _, c := range []struct {
+		kind, names string
+		passes      bool
+	}{{"PlanRevision", "r2", true}, {"PlanRevision", "r1 r2", false}, {"PlanRevision", "", false}, {"Plan", "r2", false}} {
+		ref := &Reference{Runs: []*Record{run(c.kind, "r1")}}
+		if _, p := ref.Judge(run(c.kind, strings.Fields(c.names)...), Allowance{Counters: true}); (p == nil) != c.passes {
+			t.Errorf("%+v: got %q", c, signature(p))
+		}
+	}
+}
+
+func TestAControllerReconcilesTheKindsWhoseStatusItWrites(t *testing.T) {
+	t.Parallel()
+	part, pod := scenario.ID{Kind: "part.example.com"}, scenario.ID{Kind: "pod"}
+	r := &Record{Seen: []Observation{{
+		Events: []Event{{ID: pod, Resource: "pods"}, {ID: part, Resource: "parts.example.com"}},
+		Writes: []proxy.Request{
+			{Resource: schema.GroupVersionResource{Resource: "pods"}},
+			{Resource: schema.GroupVersionResource{Group: "example.com", Resource: "parts"}, Subresource: "status"},
+		},
+	}}}
+	if !r.Reconciles(part) || r.Reconciles(pod) {
+		t.Errorf("got %v for parts and %v for pods", r.Reconciles(part), r.Reconciles(pod))
 	}
 }
 

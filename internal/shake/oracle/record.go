@@ -102,6 +102,14 @@ func (r *Record) AddWrites(trace []proxy.Request, kinds map[schema.GroupResource
 	r.trace = trace
 }
 
+// Reconciles reports whether the controller wrote the status of any object of this one's kind.
+func (r *Record) Reconciles(id scenario.ID) bool {
+	return slices.ContainsFunc(r.Seen, func(seen Observation) bool {
+		i := slices.IndexFunc(seen.Events, func(e Event) bool { return e.ID.Kind == id.Kind })
+		return i >= 0 && slices.ContainsFunc(seen.Writes, func(w proxy.Request) bool { return w.Target() == seen.Events[i].Resource+"/status" })
+	})
+}
+
 // ProbeChanged reports whether any phase ended with another output of the probe than the setup did.
 func (r *Record) ProbeChanged() bool {
 	return slices.ContainsFunc(r.Seen, func(o Observation) bool { return !maps.Equal(o.State.probe(), r.Seen[0].State.probe()) })
