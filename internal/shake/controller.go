@@ -58,7 +58,7 @@ func (r *run) startController(ctx context.Context) error {
 	if r.fault.Sort == "" {
 		return nil
 	}
-	return r.waitForWatches(ctx, 0)
+	return r.waitForWatches(ctx, r.watchesBy(0))
 }
 
 // stopController kills the controller, waits for its last writes to finish, and frees its lock.

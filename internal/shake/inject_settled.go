@@ -76,7 +76,7 @@ func (r *run) rewind(ctx context.Context) error {
 	err := r.startController(ctx)
 	if err == nil {
 		// Some controllers start to work only once their webhook's certificate is ready, which is after the setup.
-		err = cmp.Or(r.waitForWatches(ctx, 1), r.waitForSilence(ctx), r.checkRecords(ctx))
+		err = cmp.Or(r.waitForWatches(ctx, r.watchesBy(1)), r.waitForSilence(ctx), r.checkRecords(ctx))
 	}
 	r.proxy.Note("the view catches up")
 	r.injected.Store(hold.Release())

@@ -46,6 +46,12 @@ func (r *run) playPhase(ctx context.Context) error {
 		}
 		return nil
 	case f.Sort == faults.Outage && f.Verb == "":
+		if r.phase == 1 {
+			// The controller may still be starting, and may rightly exit if the API server is away then.
+			if err := r.waitForWatches(ctx, r.watchesBy(1)-r.watchesBy(0)); err != nil {
+				return err
+			}
+		}
 		r.beginOutage()
 	case f.Mode == faults.SameName:
 		if err := r.addNeighbour(ctx, r.reference.Load().Runs[0].Seen[r.phase].State); err != nil {

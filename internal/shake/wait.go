@@ -63,11 +63,13 @@ func (r *run) waitForSilence(ctx context.Context) error {
 	return nil
 }
 
-// waitForWatches waits until a controller that has just started watches as many resources as in the reference at
-// the end of a phase. Before that it is not silent for lack of work. One that starts its watches only when it needs
-// them may never get there, so the wait also ends after a longer silence.
-func (r *run) waitForWatches(ctx context.Context, phase int) error {
-	want := r.reference.Load().Runs[0].Seen[phase].Watches
+// watchesBy returns how many watches the reference had opened by the end of a phase.
+func (r *run) watchesBy(phase int) int { return r.reference.Load().Runs[0].Seen[phase].Watches }
+
+// waitForWatches waits until a controller that has just started has opened so many watches since the last note.
+// Before that it is not silent for lack of work. One that starts its watches only when it needs them may never
+// get there, so the wait also ends after a longer silence.
+func (r *run) waitForWatches(ctx context.Context, want int) error {
 	for clock := r.newClock(); r.proxy.Activity().Watches < want && clock.silent < r.Patience/5 && clock.total < r.Timeout && !r.process.Load().ended(); {
 		if err := clock.tick(ctx); err != nil {
 			return err
