@@ -106,7 +106,9 @@ func (s *Set) delete(ctx context.Context, reason string, key watch.Key, obj clie
 	s.view.MarkUnknown(key)
 	switch err := s.Client.Delete(ctx, key.New(), append(opts, client.Preconditions{UID: &uid, ResourceVersion: version})...); {
 	case apierrors.IsNotFound(err):
-		s.view.RecordLive(key, nil)
+		// The watch may have shown a new object of this name since, so only a read can say what is there.
+		_, err = s.view.Find(ctx, key)
+		return err
 	case apierrors.IsConflict(err):
 		// Most likely another object has the name now; but a conflict can have other causes.
 		if now, findErr := s.view.Find(ctx, key); findErr != nil || now != nil && now.GetUID() == uid {

@@ -76,6 +76,16 @@ func (c *Child) recordLive(obj client.Object, version uint64) {
 	}
 }
 
+// recordAbsence records that a read, which began when the child was known at this version, has found nothing. It
+// declines if an event has come since: that may show an object that is newer than the read, and must not count as deleted.
+func (c *Child) recordAbsence(version uint64) bool {
+	if c.version != version {
+		return false
+	}
+	c.recordLive(nil, 0)
+	return true
+}
+
 func (c *Child) set(obj compact.Snapshot, version uint64) {
 	if obj != nil && c.deleted != "" {
 		if deleting := watch.Clone(compact.Decode(obj)); deleting.GetUID() == c.deleted && deleting.GetDeletionTimestamp() == nil {

@@ -17,14 +17,15 @@ func TestAChildIsTheNewerOfEventsAndReplies(t *testing.T) {
 	type step = func(*Child)
 	event := func(version uint64) step { return func(c *Child) { c.onEvent(pod(version), version, false) } }
 	reply := func(version uint64) step { return func(c *Child) { c.recordLive(pod(version), version) } }
-	notFound := func(c *Child) { c.recordLive(nil, 0) }
+	notFoundSince := func(version uint64) step { return func(c *Child) { c.recordAbsence(version) } }
 	missedDelete := func(c *Child) { c.onEvent(nil, 1, true) }
 	for want, steps := range map[string][]step{
 		"2 unobserved":         {reply(2), event(1)},
 		"2":                    {reply(2), event(1), event(2)},
 		"3":                    {event(3), reply(2)},
-		"absent unobserved":    {event(1), notFound},
-		"2 deleted":            {event(1), notFound, event(2)},
+		"absent unobserved":    {event(1), notFoundSince(1)},
+		"2 deleted":            {event(1), notFoundSince(1), event(2)},
+		"5":                    {event(4), notFoundSince(0), event(5)},
 		"2 unobserved unknown": {reply(2), missedDelete},
 	} {
 		var c Child

@@ -63,7 +63,12 @@ func (v *View) Find(ctx context.Context, key watch.Key) (client.Object, error) {
 	obj := key.Kind.New()
 	switch err := v.store.Live.Get(ctx, key.NamespacedName, obj); {
 	case apierrors.IsNotFound(err):
-		return v.RecordLive(key, nil), nil
+		var absent bool
+		if v.WithChild(key, func(c *Child) { absent = c.recordAbsence(known.version) }); !absent {
+			return v.Find(ctx, key)
+		}
+		v.recordOther(key, nil)
+		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("reading %s: %w", key, err)
 	}
@@ -88,17 +93,24 @@ func (v *View) RecordLive(key watch.Key, obj client.Object) client.Object {
 		}
 	})
 	obj = v.Decode(newest)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if ours {
-		delete(v.others, key)
+	if !ours {
+		v.recordOther(key, obj)
 		return obj
 	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	delete(v.others, key)
+	return obj
+}
+
+// recordOther remembers, for this reconcile, what has a child's name and is not the parent's. obj is nil if nothing has.
+func (v *View) recordOther(key watch.Key, obj client.Object) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	if v.others == nil {
 		v.others = map[watch.Key]client.Object{}
 	}
 	v.others[key] = obj
-	return obj
 }
 
 // Write sends one request about a child and records the reply, which send
