@@ -75,13 +75,10 @@ func (v *View) Find(ctx context.Context, key watch.Key) (client.Object, error) {
 	return v.RecordLive(key, obj), nil
 }
 
-// RecordLive records what the API server has under a child's name, which may be nil, and returns the newest known object.
+// RecordLive records the object that the API server has under a child's name, and returns the newest known object.
 func (v *View) RecordLive(key watch.Key, obj client.Object) client.Object {
-	var version uint64
-	if obj != nil {
-		obj.SetManagedFields(nil)
-		version = compact.Version(obj)
-	}
+	obj.SetManagedFields(nil)
+	version := compact.Version(obj)
 	parent, ok := v.store.parentOf(key.Kind, obj)
 	ours := ok && parent == v.Key
 	var newest compact.Snapshot = obj
