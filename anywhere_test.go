@@ -104,6 +104,25 @@ func TestGuarantee16ARemoteChildThatTheCacheLacksIsDeletedToo(t *testing.T) {
 	far.WaitGone(a)
 }
 
+func TestGuarantee16APassOverADeletedParentCreatesNoRemoteChild(t *testing.T) {
+	t.Parallel()
+	env, far, g := cluster.Namespace(t), cluster.Namespace(t), newGate()
+	ctl := env.Run(func(mgr manager.Manager) error {
+		return settle.For(mgr, &Widget{}).OwnsAnywhere(&corev1.ConfigMap{}).Run(func(ctx context.Context, pass *settle.Pass, _ *Widget) error {
+			g.wait(ctx)
+			return pass.Apply(ctx, settle.Anywhere(configMap("a", "").WithNamespace(far.Namespace)))
+		})
+	}, watching(env, far))
+	w := widget("w", "")
+	env.Create(w)
+	atLeast(env, &g.entered, 1)
+	env.Edit(w, func() { w.Finalizers = nil })
+	env.Delete(w)
+	env.WaitGone(w)
+	close(g.open)
+	equal(t, "applies", 0, ctl.Settle().Count("apply", ""))
+}
+
 func TestGuarantee16ParentsOfOneNameNeverTakeEachOthersChildren(t *testing.T) {
 	t.Parallel()
 	env, other, far := cluster.Namespace(t), cluster.Namespace(t), cluster.Namespace(t)

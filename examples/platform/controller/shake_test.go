@@ -29,7 +29,7 @@ func TestTheControllersSurviveFaults(t *testing.T) {
 			t.Parallel()
 			scenario := settletest.Scenario{
 				Setup: []string{"../config"}, Steps: []string{"../samples/" + kind + ".yaml", "testdata/" + kind + ".yaml"}, Delete: true,
-				Command: []string{program}, MaxRuns: *faults,
+				Command: []string{program}, Faults: []string{"all"}, MaxRuns: *faults,
 			}
 			switch kind {
 			case "tenant":

@@ -148,10 +148,15 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 }
 
 func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
-	if last.Hash != "" { // The child has been deleted, most likely together with its parent.
+	// A child that has vanished has most likely been deleted together with its parent. And nothing would ever collect a
+	// remote child of a parent that only a stale cache still shows.
+	vanished := last.Hash != ""
+	if vanished || s.isRemote(d.key) {
 		if err := s.view.CheckParent(ctx); err != nil {
 			return err
 		}
+	}
+	if vanished {
 		if err := s.countRepair(d.key); err != nil {
 			return err
 		}
