@@ -42,8 +42,8 @@ type Options struct {
 	Timeout time.Duration
 
 	// Interval, with jitter, is the longest time between passes over an object
-	// that is not stalled. Set it only if the controller depends on something
-	// that cannot be watched. Default: no timer, or 5 minutes with [Builder.Manages].
+	// that is not stalled, or is stalled by a child that has failed. Set it only if the controller
+	// depends on something that cannot be watched. Default: no timer, or 5 minutes with [Builder.Manages].
 	Interval time.Duration
 
 	// Selector limits the controller to the objects whose labels match. Use it to share a kind among

@@ -14,7 +14,8 @@ func Waiting(reason, format string, args ...any) error {
 
 // Stalled returns an error that says why the object cannot become ready until
 // someone acts. It gives Ready=False and Stalled=True. There is no retry until
-// the object, a child or a reference changes, unless the API server has refused a write.
+// the object, a child or a reference changes, unless the API server has refused a write
+// or the pass has called [Pass.RequeueAfter].
 func Stalled(reason, format string, args ...any) error {
 	return status.Stalled(reason, format, args...)
 }

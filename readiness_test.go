@@ -2,11 +2,14 @@ package settle_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -58,6 +61,27 @@ func TestGuarantee2AFailedPodStallsItsParent(t *testing.T) {
 	w := widget("w", `{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {restartPolicy: Never, containers: [{name: c, image: "app:sim-fail"}]}}`)
 	env.Create(w)
 	contains(t, env.WaitCondition(w, "Stalled", "True", "ChildFailed").Message, "Pod p failed")
+}
+
+func TestAFailedChildDoesNotStopTheTimer(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	var mended atomic.Bool // It stands for something outside the cluster, such as the head of a branch.
+	ctl := runWith(env, func(b *settle.Builder[*Widget]) {
+		b.Owns(&corev1.Pod{}).WithOptions(settle.Options{Interval: time.Minute})
+	}, func(ctx context.Context, pass *settle.Pass, _ *Widget) error {
+		if mended.Load() {
+			return nil
+		}
+		return pass.Apply(ctx, corev1ac.Pod("p", "").WithSpec(corev1ac.PodSpec().WithRestartPolicy("Never").WithContainers(container("app:sim-fail"))))
+	})
+	w := widget("w", "")
+	env.Create(w)
+	env.WaitCondition(w, "Stalled", "True", "ChildFailed")
+	ctl.Settle()
+	mended.Store(true)
+	ctl.Advance(time.Hour)
+	env.WaitReady(w)
 }
 
 func TestGuarantee2AnOnDeleteStatefulSetNeedsReadyPods(t *testing.T) {

@@ -129,7 +129,8 @@ func (e *engine) conclude(ctx context.Context, p *Pass, obj client.Object, err e
 	if o != nil {
 		result.RequeueAfter = queue.Sooner(result.RequeueAfter, o.Retry)
 	}
-	if e.interval > 0 && (o == nil || !o.Stalled) {
+	// What the timer is there to notice, such as a new commit, may be what replaces a child that has failed.
+	if e.interval > 0 && (o == nil || !o.Stalled || o.Reason == status.ReasonChildFailed) {
 		timer := e.driftDelay()
 		if queue.Sooner(result.RequeueAfter, timer) == timer {
 			result = reconcile.Result{RequeueAfter: timer, Priority: new(handler.LowPriority)}
@@ -144,7 +145,7 @@ func (e *engine) writeStatus(ctx context.Context, p *Pass, obj client.Object, v 
 	before := p.view.Parent
 	write := func(base client.Object, conditions []metav1.Condition) error {
 		change := status.Change{Before: base, After: obj, Verdict: v, Declared: e.conditions, Conditions: conditions}
-		return p.view.PatchStatus(ctx, func(target client.Object) { e.status.Merge(target, change) })
+		return p.view.PatchStatus(ctx, e.status, func(target client.Object) { e.status.Merge(target, change) })
 	}
 	err := write(before, p.journal.Conditions)
 	if ssa.Invalid(err) {

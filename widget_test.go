@@ -66,14 +66,14 @@ func (l *WidgetList) DeepCopyObject() runtime.Object {
 
 var (
 	testGroup = schema.GroupVersion{Group: "test.settle.dev", Version: "v1"}
-	cluster   = settletest.New(settletest.Options{CRDs: testCRDs(), Scheme: testScheme()})
+	cluster   = settletest.New(settletest.Options{CRDs: append(testCRDs(), buildCRD()), Scheme: testScheme()})
 )
 
 func TestMain(m *testing.M) { cluster.Main(m) }
 
 func testScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	scheme.AddKnownTypes(testGroup, &Widget{}, &WidgetList{}, &Tenant{}, &TenantList{})
+	scheme.AddKnownTypes(testGroup, &Widget{}, &WidgetList{}, &Tenant{}, &TenantList{}, &Build{}, &BuildList{})
 	metav1.AddToGroupVersion(scheme, testGroup)
 	_ = apiextensionsv1.AddToScheme(scheme)
 	return scheme

@@ -30,6 +30,9 @@ func (f Fields) of(obj client.Object) reflect.Value {
 	return reflect.ValueOf(obj).Elem().FieldByIndex(f.status)
 }
 
+// IsZero reports whether the status of obj is empty, as it is before the first write.
+func (f Fields) IsZero(obj client.Object) bool { return f.of(obj).IsZero() }
+
 // Conditions returns a pointer to the conditions of obj.
 func (f Fields) Conditions(obj client.Object) *[]metav1.Condition {
 	return f.of(obj).FieldByIndex(f.conditionsField).Addr().Interface().(*[]metav1.Condition)

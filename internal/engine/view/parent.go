@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/compact"
@@ -181,8 +183,18 @@ func (v *View) PatchParent(ctx context.Context, edit func(client.Object)) error 
 }
 
 // PatchStatus stores the change that edit makes to the parent's status, if any.
-func (v *View) PatchStatus(ctx context.Context, edit func(client.Object)) error {
+func (v *View) PatchStatus(ctx context.Context, fields status.Fields, edit func(client.Object)) error {
 	return v.writeParent(ctx, edit, func(obj client.Object, patch client.Patch) error {
+		if fields.IsZero(v.Parent) {
+			// A missing status decodes to zero values. A patch against those would leave out the fields that are
+			// still empty, which the CRD may require.
+			stored, err := runtime.DefaultUnstructuredConverter.ToUnstructured(v.Parent)
+			if err != nil {
+				return err
+			}
+			delete(stored, "status")
+			patch = client.MergeFromWithOptions(&unstructured.Unstructured{Object: stored}, client.MergeFromWithOptimisticLock{})
+		}
 		return v.store.Client.Status().Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
 	})
 }
