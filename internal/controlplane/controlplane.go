@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -28,6 +29,8 @@ type Options struct {
 	// NoWorkloads leaves out the workload controllers, the scheduler and the nodes. Garbage
 	// collection, namespace deletion, quotas and service accounts remain.
 	NoWorkloads bool
+	// Env has variables for the process, as NAME=VALUE. Those of our own environment take precedence.
+	Env []string
 	// Progress is told when settle-cluster has to be built first. The default is standard error.
 	Progress io.Writer
 }
@@ -65,7 +68,7 @@ func Start(ctx context.Context, o Options) (*Cluster, error) {
 	c := &Cluster{cmd: exec.Command(binary, args...), temporary: o.Dir == "", done: make(chan struct{})}
 	// In a group of its own the cluster misses the terminal's Ctrl-C, and outlives its clients.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	c.cmd.Stderr = &c.stderr
+	c.cmd.Env, c.cmd.Stderr = slices.Concat(o.Env, os.Environ()), &c.stderr
 	if c.lifeline, err = c.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}

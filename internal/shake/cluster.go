@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -73,7 +74,7 @@ func (c *cluster) start(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.Cluster, err = controlplane.Start(ctx, controlplane.Options{Progress: o.Progress}); err != nil {
+	if c.Cluster, err = controlplane.Start(ctx, controlplane.Options{Progress: o.Progress, Env: clusterEnv(o.Jobs)}); err != nil {
 		return err
 	}
 	c.Config.WarningHandler = rest.NoWarnings{}
@@ -99,6 +100,15 @@ func (c *cluster) start(ctx context.Context, o Options) (err error) {
 		}
 	}
 	return nil
+}
+
+// clusterEnv tunes Go's runtime for control planes that share the cores and are always busy. Threads beyond a
+// cluster's share only spin and wake each other, and collecting garbage less often is worth some memory.
+func clusterEnv(jobs int) []string {
+	if jobs == 1 {
+		return nil
+	}
+	return []string{fmt.Sprint("GOMAXPROCS=", max(1, runtime.GOMAXPROCS(0)/jobs)), "GOGC=120"}
 }
 
 func (c *cluster) stop() {
@@ -224,7 +234,7 @@ func (c *cluster) wipe(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
-		for _, obj := range objects {
+		for _, obj := range ownersFirst(objects) {
 			// A webhook that is down may refuse this, until its configuration has gone too.
 			last = errors.Join(fmt.Errorf("%s is still there", scenario.IDOf(obj)), c.remove(ctx, obj))
 		}
@@ -234,6 +244,15 @@ func (c *cluster) wipe(ctx context.Context) error {
 		return fmt.Errorf("emptying the cluster: %w", errors.Join(err, last))
 	}
 	return nil
+}
+
+// ownersFirst sorts objects so that no workload is left to make its pods again once those are deleted.
+func ownersFirst(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+	rank := func(obj *unstructured.Unstructured) int {
+		return slices.Index([]string{"ReplicaSet", "ControllerRevision", "Pod", "Endpoints", "EndpointSlice"}, obj.GetKind())
+	}
+	slices.SortStableFunc(objects, func(a, b *unstructured.Unstructured) int { return rank(a) - rank(b) })
+	return objects
 }
 
 func (c *cluster) remove(ctx context.Context, obj *unstructured.Unstructured) error {

@@ -39,6 +39,7 @@ func newAPIServer(ctx context.Context, listener net.Listener, etcdURL string, c 
 	generic := config.KubeAPIs.ControlPlane.Generic
 	for _, server := range []*genericapiserver.Config{generic, &config.ApiExtensions.GenericConfig.Config, &config.Aggregator.GenericConfig.Config} {
 		server.EffectiveVersion = trueVersion{server.EffectiveVersion}
+		server.Authentication.Authenticator = cacheCertificates(server.Authentication.Authenticator)
 	}
 
 	// The addresses of nodes, pods and Services are made up, and may be someone else's on this network.
