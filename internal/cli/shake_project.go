@@ -68,7 +68,7 @@ func (f *shakeFlags) chooseForProject(cmd *cobra.Command) (build []string, err e
 		return nil, err
 	}
 	if len(f.steps) == 0 {
-		samples, err := project.Samples(f.Setup)
+		samples, err := project.Samples(f.Setup, func(message string) { warn(cmd, message) })
 		if err != nil {
 			return nil, err
 		}

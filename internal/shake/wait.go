@@ -36,20 +36,29 @@ func (c *clock) tick(ctx context.Context) error {
 		return context.Cause(ctx)
 	case <-time.After(tickLength):
 	}
-	if err := c.run.cluster.api.Typed.Discovery().RESTClient().Get().AbsPath("/livez/ping").Do(ctx).Error(); err != nil {
-		return fmt.Errorf("the cluster does not answer: %w", err)
+	activity, inFlight := c.run.activity()
+	if activity == c.activity { // Otherwise the API server has just shown that it is served.
+		if err := c.run.cluster.api.Typed.Discovery().RESTClient().Get().AbsPath("/livez/ping").Do(ctx).Error(); err != nil {
+			return fmt.Errorf("the cluster does not answer: %w", err)
+		}
+		activity, inFlight = c.run.activity()
 	}
-	traffic := c.run.proxy.Activity()
-	activity := traffic.Count + c.run.cluster.observer.count()
 	if c.run.process.Load().usesCPU() {
 		c.total += tickLength / 4
 	} else {
 		c.total, c.silent = c.total+tickLength, c.silent+tickLength
 	}
-	if activity != c.activity || traffic.InFlight > 0 {
+	if activity != c.activity || inFlight {
+		c.run.LongestPause = max(c.run.LongestPause, c.silent)
 		c.activity, c.silent = activity, 0
 	}
 	return nil
+}
+
+// activity returns a number that grows with all that the controller and the cluster do, and whether a request awaits its reply.
+func (r *run) activity() (count int, inFlight bool) {
+	traffic := r.proxy.Activity()
+	return traffic.Count + r.cluster.observer.count(), traffic.InFlight > 0
 }
 
 // waitForSilence waits for a short silence while a fault lasts. It gives up soon, since a correct controller
@@ -145,7 +154,7 @@ func (r *run) waitUntilSettled(ctx context.Context) error {
 		case permanent != nil:
 			return permanent
 		case current != nil:
-			if signature := current.Signature(); over || clock.silent >= r.Patience/5 && (signature == r.replays || r.isFinding(signature)) {
+			if over || r.showsAgain(current, clock.silent) {
 				return current
 			}
 		case r.needsAttention():
@@ -153,6 +162,12 @@ func (r *run) waitUntilSettled(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// showsAgain reports whether a wrong state counts before the patience has run out, since an earlier run has waited that
+// long for the same problem. A state that the reference passes through too must still get the time that it took there.
+func (r *run) showsAgain(p *oracle.Problem, silent time.Duration) bool {
+	return r.injected.Load() && silent >= r.Patience/5+2*r.reference.Load().LongestPause() && (p.Signature() == r.replays || r.isFinding(p.Signature()))
 }
 
 // watchLookalike gives the controller time to harm another's object. It does not wait for the controller to

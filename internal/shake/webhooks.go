@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"io"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -60,12 +61,9 @@ func newWebhooks(install *scenario.Install, objects []manifest.Object) (w *webho
 
 // calls reports whether this is the Service of a webhook of the install.
 func (w *webhooks) calls(id scenario.ID) bool {
-	for _, service := range w.services {
-		if id == (scenario.ID{Kind: "service", Namespace: service.Namespace, Name: service.Name}) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(w.services, func(s *corev1.Service) bool {
+		return id == scenario.ID{Kind: "service", Namespace: s.Namespace, Name: s.Name}
+	})
 }
 
 // redirected returns the object, or a copy whose webhooks call this port on loopback.

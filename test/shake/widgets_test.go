@@ -85,6 +85,14 @@ func TestEachBugIsCaught(t *testing.T) {
 	}
 }
 
+func TestAPauseThatLooksLikeAKnownFindingIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	r := reportOf(t, 1, scenario[:4], []string{"--faults=crash,drift", "--max-runs=3", "--patience=4s", "--", "widgets", "slow-and-blind"})
+	if f := r.Find("missing configmap"); f == nil || len(f.Also) > 0 || !strings.Contains(f.Evidence(), report.FaultMark) || r.Count(report.Passed) != 2 {
+		t.Errorf("only the deletion of the child should fail, and after the fault: %+v", r.Runs)
+	}
+}
+
 func TestAHotLoopIsCaughtWithoutFaults(t *testing.T) {
 	t.Parallel()
 	_, stderr := run(t, 2, slices.Concat([]string{"settle", "shake"}, scenario, hotLoop.controller(t))...)

@@ -41,8 +41,8 @@ func (g group) String() string {
 	var names []string
 	for _, o := range g {
 		names = append(names, o.ID.Name)
-		if o.fields["metadata.deletionTimestamp"] != "" {
-			names[len(names)-1] += ", held by finalizer " + o.fields["metadata.finalizers[0]"]
+		if finalizer := o.fields["metadata.finalizers[0]"] + o.fields["spec.finalizers[0]"]; o.fields["metadata.deletionTimestamp"] != "" {
+			names[len(names)-1] += ", held by finalizer " + finalizer
 		}
 	}
 	if len(g) == 0 {

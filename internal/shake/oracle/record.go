@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -28,6 +29,8 @@ type Record struct {
 	Cached []string
 	// Elects says that the controller uses leader election.
 	Elects bool
+	// LongestPause is the longest silence after which the work went on, as when a namespace is deleted.
+	LongestPause time.Duration
 
 	trace []proxy.Request
 }

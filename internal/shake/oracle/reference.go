@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/settle-k8s/settle/internal/shake/proxy"
 	"github.com/settle-k8s/settle/internal/shake/scenario"
@@ -34,6 +35,14 @@ func (ref *Reference) AlwaysWrites(phase int, like proxy.Request, times int) boo
 		}
 		return n < times
 	})
+}
+
+// LongestPause returns the longest silence after which the work went on in a run without faults.
+func (ref *Reference) LongestPause() (longest time.Duration) {
+	for _, r := range ref.Runs {
+		longest = max(longest, r.LongestPause)
+	}
+	return longest
 }
 
 // Leak returns what the deletion leaves behind in every run without faults.

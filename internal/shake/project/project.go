@@ -64,8 +64,9 @@ func Install() (dirs []string, objects []manifest.Object, err error) {
 }
 
 // Samples returns the files in config/samples that hold an object of one of the CRDs. If the folder has a
-// kustomization, only the files that it lists count, in its order.
-func Samples(setup []manifest.Object) (samples []string, err error) {
+// kustomization, only the files that it lists count, in its order. Such folders also hold templates and patches, so a
+// file that cannot be read is only left out, with a warning.
+func Samples(setup []manifest.Object, warn func(message string)) (samples []string, err error) {
 	const dir = "config/samples"
 	crds, err := manifest.CRDs(slices.DeleteFunc(slices.Clone(setup), func(o manifest.Object) bool { return o.GetKind() != "CustomResourceDefinition" }))
 	if err != nil {
@@ -82,9 +83,9 @@ func Samples(setup []manifest.Object) (samples []string, err error) {
 		files = listed
 	}
 	for _, file := range files {
-		// A file that cannot be read is no sample. Such folders also hold templates and patches.
-		objects, _ := manifest.Reader{}.Read(file)
-		if slices.ContainsFunc(objects, func(o manifest.Object) bool { return served[o.GroupVersionKind()] }) {
+		if objects, err := (manifest.Reader{}).Read(file); err != nil {
+			warn("leaving out a sample that cannot be read: " + err.Error())
+		} else if slices.ContainsFunc(objects, func(o manifest.Object) bool { return served[o.GroupVersionKind()] }) {
 			samples = append(samples, file)
 		}
 	}

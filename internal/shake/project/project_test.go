@@ -2,6 +2,7 @@ package project
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -40,10 +41,15 @@ func TestThePartsOfAnOlderLayoutAreFound(t *testing.T) {
 	if setup[0].GetLabels()["patched"] == "" {
 		t.Error("the patch in the old form was not applied")
 	}
-	samples, err := Samples(setup)
+	var warnings string
+	warn := func(message string) { warnings += message }
+	samples, err := Samples(setup, warn)
 	must(err)
+	if !strings.Contains(warnings, "template.yaml:1") {
+		t.Errorf("the warnings %q do not name the file that cannot be read", warnings)
+	}
 	must(os.WriteFile("config/samples/kustomization.yaml", []byte("resources: [b.yml, secret.yaml]"), 0o600))
-	listed, err := Samples(setup)
+	listed, err := Samples(setup, warn)
 	must(err)
 	main, err := Main()
 	must(err)

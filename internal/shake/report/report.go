@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
@@ -256,6 +259,9 @@ func ReadBaseline(path string) (signatures []string, err error) {
 		return nil, nil
 	}
 	data, err := os.ReadFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the baseline: %w", err)
 	}

@@ -2,8 +2,14 @@ package report
 
 import (
 	"encoding/xml"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/shake/faults"
@@ -51,6 +57,20 @@ func TestReportsHoldNoSecretsAndStayText(t *testing.T) {
 		}
 		if !strings.Contains(text, "data.key: (secret), want (secret)") || !strings.Contains(text, "</failure>") {
 			t.Errorf("the evidence is missing from:\n%s", text)
+		}
+	}
+}
+
+func TestABaselineIsReadAsEditorsSaveIt(t *testing.T) {
+	t.Parallel()
+	for _, e := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		data, _ := e.NewEncoder().Bytes([]byte("duplicate  pod # on purpose\r\n\r\nmissing secret"))
+		path := filepath.Join(t.TempDir(), "accepted")
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := ReadBaseline(path); err != nil || !slices.Equal(got, []string{"duplicate pod", "missing secret"}) {
+			t.Errorf("%v: got %q and %v", e, got, err)
 		}
 	}
 }

@@ -54,6 +54,7 @@ var bugs = map[string]struct {
 	"prunes-by-label":     {pass: (*controller).prunesByLabel},
 	"renamed-child":       {pass: (*controller).renamedChild},
 	"version-in-pods":     {pass: (*controller).versionInPods, child: &appsv1.Deployment{}},
+	"slow-and-blind":      {pass: (*controller).slow, watches: func(*controller, *builder.Builder) {}},
 	"invalid-child":       {pass: (*controller).invalidChild},
 	"asks-a-pod":          {pass: (*controller).asksAPod},
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
@@ -18,6 +19,14 @@ func (c *controller) invalidChild(ctx context.Context, w *Widget) error {
 	child := childOf(w)
 	child.Labels = map[string]string{"text": "no spaces allowed"}
 	return c.store(ctx, w, child, always)
+}
+
+// slow makes the child of a new Widget only after a pause of one to two seconds, which is no bug.
+func (c *controller) slow(ctx context.Context, w *Widget) error {
+	if time.Since(w.CreationTimestamp.Time) < 2*time.Second {
+		return errAgain
+	}
+	return c.keep(ctx, w)
 }
 
 // asksAPod stores what a command in a pod prints. It has no bug.
