@@ -10,14 +10,12 @@ var (
 	// SchemeGroupVersion is the group and version of this package's kinds.
 	SchemeGroupVersion = schema.GroupVersion{Group: "databases.spotahome.com", Version: "v1"}
 
-	schemeBuilder = runtime.NewSchemeBuilder(func(scheme *runtime.Scheme) error {
+	// AddToScheme registers this package's kinds.
+	AddToScheme = func(scheme *runtime.Scheme) error {
 		scheme.AddKnownTypes(SchemeGroupVersion, &RedisFailover{}, &RedisFailoverList{})
 		metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 		return nil
-	})
-
-	// AddToScheme registers this package's kinds.
-	AddToScheme = schemeBuilder.AddToScheme
+	}
 )
 
 // Resource qualifies a resource name with this group. The generated listers call it.
