@@ -2,11 +2,13 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -88,11 +90,27 @@ func rendererOf(workload manifest.Object) renderer.Version {
 	return cmp.Or(renderer.Parse(workload.GetAnnotations()[renderer.Annotation]), &renderer.Stamp{}).Version
 }
 
-// readGolden is readObjects, and also reads RedisFailover's golden files. Those are a list of objects with no kinds.
+// counterpart returns the object that has the same kind and name as old.
+func counterpart(old manifest.Object, objects []manifest.Object) (manifest.Object, bool) {
+	i := slices.IndexFunc(objects, func(o manifest.Object) bool { return o.GetKind() == old.GetKind() && o.GetName() == old.GetName() })
+	if i < 0 {
+		return manifest.Object{}, false
+	}
+	return objects[i], true
+}
+
+// readGolden returns the objects in a golden file. A file that does not exist has none.
+// RedisFailover's golden files are a list of objects with no kinds.
 func readGolden(path string) ([]manifest.Object, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
 	var list []map[string]any
-	if data, err := os.ReadFile(path); err != nil || yaml.Unmarshal(data, &list) != nil {
-		return readObjects(path)
+	if yaml.Unmarshal(data, &list) != nil {
+		return manifest.Parse(path, data)
 	}
 	objects := make([]manifest.Object, len(list))
 	for i, fields := range list {

@@ -51,13 +51,12 @@ func readCRDs(tree string) ([]*crd, error) {
 	if err != nil || len(paths) == 0 {
 		return nil, fmt.Errorf("%s has no CRDs in config/crd", tree)
 	}
-	var objects []manifest.Object
-	for _, path := range paths {
-		more, err := readObjects(filepath.Join(tree, path))
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, more...)
+	for i, path := range paths {
+		paths[i] = filepath.Join(tree, path)
+	}
+	objects, err := manifest.Reader{}.Read(paths...)
+	if err != nil {
+		return nil, err
 	}
 	return manifest.CRDs(objects)
 }
