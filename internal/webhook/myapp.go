@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -77,19 +77,14 @@ func (r readers) missingReferences(ctx context.Context, app *render.App) []strin
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	warnings := make([]string, len(references))
-	var lookups errgroup.Group
-	lookups.SetLimit(8)
-	for i, ref := range references {
-		lookups.Go(func() error {
-			obj := &metav1.PartialObjectMetadata{}
-			obj.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.kind))
-			if apierrors.IsNotFound(r.live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: ref.name}, obj)) {
-				warnings[i] = fmt.Sprintf("%s %s does not exist yet, and the app needs it", ref.kind, ref.name)
-			}
-			return nil
-		})
-	}
-	_ = lookups.Wait() // None fails.
+	workqueue.ParallelizeUntil(ctx, 8, len(references), func(i int) {
+		ref := references[i]
+		obj := &metav1.PartialObjectMetadata{}
+		obj.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.kind))
+		if apierrors.IsNotFound(r.live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: ref.name}, obj)) {
+			warnings[i] = fmt.Sprintf("%s %s does not exist yet, and the app needs it", ref.kind, ref.name)
+		}
+	})
 	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }
 

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
@@ -117,49 +117,45 @@ func Cluster(ctx context.Context, client *kube.Client, judge health.Judge, scope
 		forbidden         []string
 		seen              = map[string]bool{} // the namespaces in which a kind that can need attention was listed
 		lastErr, cutShort error
-		group             errgroup.Group
 		owners            = newOwners()
 	)
-	group.SetLimit(workers)
-	for _, q := range queries(client.Kinds, scope) {
-		group.Go(func() error {
-			expectStatus := client.OperatorReports(ctx, q.Kind)
-			err := client.Each(ctx, q, func(u *unstructured.Unstructured) {
-				if !scope.covers(u) {
-					return
-				}
-				verdict := assess(judge, u)
-				if verdict.State == health.Ready && expectStatus && !health.HasStatus(u) {
-					verdict = health.NoStatus
-				}
-				mu.Lock()
-				defer mu.Unlock()
-				owners.record(u, !verdict.State.NeedsAttention())
-				if verdict.State.NeedsAttention() {
-					report.Findings = append(report.Findings, findingOf(u, verdict))
-				}
-			})
+	all := queries(client.Kinds, scope)
+	workqueue.ParallelizeUntil(ctx, workers, len(all), func(i int) {
+		q := all[i]
+		expectStatus := client.OperatorReports(ctx, q.Kind)
+		err := client.Each(ctx, q, func(u *unstructured.Unstructured) {
+			if !scope.covers(u) {
+				return
+			}
+			verdict := assess(judge, u)
+			if verdict.State == health.Ready && expectStatus && !health.HasStatus(u) {
+				verdict = health.NoStatus
+			}
 			mu.Lock()
 			defer mu.Unlock()
-			switch name := q.Kind.GroupVersionResource().GroupResource().String(); {
-			case err == nil:
-				// A cluster lets everyone list a few kinds, such as ClusterTrustBundles. Those alone do not count as a check.
-				if q.Kind.Namespaced || q.Kind.HasStatus && len(scope.Namespaces) == 0 {
-					seen[q.Namespace] = true
-				}
-			case errors.Is(err, kube.ErrCutShort), apierrors.IsUnauthorized(err):
-				cutShort = fmt.Errorf("cannot list %s: %w", name, err)
-			case apierrors.IsNotFound(err): // Its CRD has just been deleted, and its objects with it.
-			case apierrors.IsForbidden(err):
-				forbidden, lastErr = append(forbidden, name), err
-			default:
-				report.Partial = true
-				report.Warnings, lastErr = append(report.Warnings, fmt.Sprintf("cannot list %s: %v", name, err)), err
+			owners.record(u, !verdict.State.NeedsAttention())
+			if verdict.State.NeedsAttention() {
+				report.Findings = append(report.Findings, findingOf(u, verdict))
 			}
-			return nil
 		})
-	}
-	_ = group.Wait()
+		mu.Lock()
+		defer mu.Unlock()
+		switch name := q.Kind.GroupVersionResource().GroupResource().String(); {
+		case err == nil:
+			// A cluster lets everyone list a few kinds, such as ClusterTrustBundles. Those alone do not count as a check.
+			if q.Kind.Namespaced || q.Kind.HasStatus && len(scope.Namespaces) == 0 {
+				seen[q.Namespace] = true
+			}
+		case errors.Is(err, kube.ErrCutShort), apierrors.IsUnauthorized(err):
+			cutShort = fmt.Errorf("cannot list %s: %w", name, err)
+		case apierrors.IsNotFound(err): // Its CRD has just been deleted, and its objects with it.
+		case apierrors.IsForbidden(err):
+			forbidden, lastErr = append(forbidden, name), err
+		default:
+			report.Partial = true
+			report.Warnings, lastErr = append(report.Warnings, fmt.Sprintf("cannot list %s: %v", name, err)), err
+		}
+	})
 	if err := cmp.Or(ctx.Err(), cutShort); err != nil {
 		return Report{}, err
 	}

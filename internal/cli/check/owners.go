@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"slices"
 	"sync"
 	"unique"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/settle-k8s/settle/internal/health"
 	"github.com/settle-k8s/settle/internal/kube"
@@ -70,36 +71,29 @@ func (o *owners) dangling(ctx context.Context, client *kube.Client) []Finding {
 		mu       sync.Mutex
 		findings []Finding
 		reported = map[types.UID]bool{}
-		group    errgroup.Group
 	)
-	group.SetLimit(workers)
-	for ref, dependents := range o.waiting {
-		if o.has(ref.uid) {
-			continue
+	unlisted := slices.DeleteFunc(slices.Collect(maps.Keys(o.waiting)), func(ref owner) bool { return o.has(ref.uid) })
+	workqueue.ParallelizeUntil(ctx, workers, len(unlisted), func(i int) {
+		ref := unlisted[i]
+		problem := lookUp(ctx, client, ref)
+		if problem == "" {
+			return
 		}
-		group.Go(func() error {
-			problem := lookUp(ctx, client, ref)
-			if problem == "" {
-				return nil
+		for _, d := range o.waiting[ref] {
+			// The dependent is read again, because the garbage collector may have deleted it since the list.
+			kind, _ := client.Kinds.Exactly(d.kind.Value())
+			u, err := client.Get(ctx, kind, ref.namespace, d.name)
+			if err != nil || u.GetDeletionTimestamp() != nil || !slices.Contains(ownersOf(u), ref) {
+				continue
 			}
-			for _, d := range dependents {
-				// The dependent is read again, because the garbage collector may have deleted it since the list.
-				kind, _ := client.Kinds.Exactly(d.kind.Value())
-				u, err := client.Get(ctx, kind, ref.namespace, d.name)
-				if err != nil || u.GetDeletionTimestamp() != nil || !slices.Contains(ownersOf(u), ref) {
-					continue
-				}
-				mu.Lock()
-				if !reported[u.GetUID()] {
-					reported[u.GetUID()] = true
-					findings = append(findings, findingOf(u, ownerMissing(ref, problem)))
-				}
-				mu.Unlock()
+			mu.Lock()
+			if !reported[u.GetUID()] {
+				reported[u.GetUID()] = true
+				findings = append(findings, findingOf(u, ownerMissing(ref, problem)))
 			}
-			return nil
-		})
-	}
-	_ = group.Wait()
+			mu.Unlock()
+		}
+	})
 	return findings
 }
 

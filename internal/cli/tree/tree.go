@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/settle-k8s/settle/internal/cli/reference"
 	"github.com/settle-k8s/settle/internal/health"
@@ -191,36 +191,29 @@ func (b *Builder) index(ctx context.Context, namespace string) {
 
 	var (
 		mu        sync.Mutex
-		group     errgroup.Group
 		forbidden int
 	)
-	group.SetLimit(8)
-	for _, kind := range b.Client.Kinds.Stored() {
-		if namespace != "" && !kind.Namespaced {
-			continue
-		}
-		group.Go(func() error {
-			err := b.Client.Each(ctx, kube.Query{Kind: kind, Namespace: namespace}, func(u *unstructured.Unstructured) {
-				mu.Lock()
-				defer mu.Unlock()
-				for _, owner := range u.GetOwnerReferences() {
-					if b.ownedKind[owner.UID] == nil {
-						b.ownedKind[owner.UID] = map[listKey]bool{}
-					}
-					b.ownedKind[owner.UID][keyOf(u).listKey] = true
-				}
-			})
+	kinds := slices.DeleteFunc(b.Client.Kinds.Stored(), func(k kube.Kind) bool { return namespace != "" && !k.Namespaced })
+	workqueue.ParallelizeUntil(ctx, 8, len(kinds), func(i int) {
+		kind := kinds[i]
+		err := b.Client.Each(ctx, kube.Query{Kind: kind, Namespace: namespace}, func(u *unstructured.Unstructured) {
 			mu.Lock()
 			defer mu.Unlock()
-			if apierrors.IsForbidden(err) {
-				forbidden++
-			} else if err != nil {
-				b.warn("list "+kind.Resource, err)
+			for _, owner := range u.GetOwnerReferences() {
+				if b.ownedKind[owner.UID] == nil {
+					b.ownedKind[owner.UID] = map[listKey]bool{}
+				}
+				b.ownedKind[owner.UID][keyOf(u).listKey] = true
 			}
-			return nil
 		})
-	}
-	_ = group.Wait()
+		mu.Lock()
+		defer mu.Unlock()
+		if apierrors.IsForbidden(err) {
+			forbidden++
+		} else if err != nil {
+			b.warn("list "+kind.Resource, err)
+		}
+	})
 	if forbidden > 0 {
 		b.Warnings = append(b.Warnings, fmt.Sprintf("forbidden to list %d kinds, so the tree may lack objects", forbidden))
 	}
