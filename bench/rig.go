@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/config"
@@ -96,10 +97,7 @@ func (r *rig) count(kind schema.GroupVersionKind) int {
 	var list metav1.PartialObjectMetadataList
 	list.SetGroupVersionKind(kind)
 	must(r.client.List(r.ctx, &list, client.InNamespace(namespace), client.Limit(1)))
-	if list.RemainingItemCount == nil {
-		return len(list.Items)
-	}
-	return 1 + int(*list.RemainingItemCount)
+	return len(list.Items) + int(ptr.Deref(list.RemainingItemCount, 0))
 }
 
 // requests are counted by the API server, for apps, their children and events.

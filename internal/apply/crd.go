@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset"
 	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
@@ -97,10 +98,8 @@ func AwaitCRDs(ctx context.Context, cfg *rest.Config, crds ...*apiextensionsv1.C
 		if err != nil {
 			return false, err
 		}
-		for _, c := range live.Status.Conditions {
-			if c.Type == apiextensionsv1.NamesAccepted && c.Status == apiextensionsv1.ConditionFalse {
-				return false, fmt.Errorf("its names clash with another CRD's: %s", c.Message)
-			}
+		if c := apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted); c != nil && c.Status == apiextensionsv1.ConditionFalse {
+			return false, fmt.Errorf("its names clash with another CRD's: %s", c.Message)
 		}
 		return false, nil
 	})

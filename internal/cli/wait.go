@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/settle-k8s/settle/internal/cli/wait"
@@ -101,10 +103,7 @@ func (o *waitOptions) targets(kinds kube.Kinds, namespace string, names []object
 
 func definesKind(objects []manifest.Object, kind schema.GroupKind) bool {
 	crds, _ := manifest.CRDs(objects)
-	for _, crd := range crds {
-		if crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
+		return crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind
+	})
 }

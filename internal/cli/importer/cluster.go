@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -52,7 +53,7 @@ func FromCluster(ctx context.Context, c client.Client, namespace string, names [
 		return nil, err
 	}
 
-	wanted := map[*item]bool{}
+	wanted := sets.New[*item]()
 	var used []mark
 	for _, name := range names {
 		it := inv.find("Deployment.apps", namespace, name)
@@ -62,9 +63,7 @@ func FromCluster(ctx context.Context, c client.Client, namespace string, names [
 		if owner := metav1.GetControllerOf(it); owner != nil {
 			return nil, fmt.Errorf("Deployment %s is controlled by %s %s, so no app can take it over", name, owner.Kind, owner.Name)
 		}
-		for _, related := range inv.relatedTo(it) {
-			wanted[related] = true
-		}
+		wanted.Insert(inv.relatedTo(it)...)
 		pod := &it.typed.(*appsv1.Deployment).Spec.Template.Spec
 		for _, source := range render.Sources(pod) {
 			used = append(used, mark{kind: corev1.SchemeGroupVersion.WithKind(source.Kind), key: client.ObjectKey{Namespace: namespace, Name: source.Name}})
@@ -73,7 +72,7 @@ func FromCluster(ctx context.Context, c client.Client, namespace string, names [
 			used = append(used, mark{kind: corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), key: client.ObjectKey{Namespace: namespace, Name: claim}})
 		}
 	}
-	result := inv.convert(func(it *item) bool { return wanted[it] })
+	result := inv.convert(wanted.Has)
 	for _, m := range used {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s %s is used but not printed: keep its manifest", m.kind.Kind, m.key.Name))
 	}

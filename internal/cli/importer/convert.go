@@ -14,6 +14,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -166,12 +167,7 @@ func (c *conversion) fits(it *item, keepsAnnotations bool) bool {
 		!keepsAnnotations && len(ownAnnotations(it.typed)) > 0 {
 		return false
 	}
-	for key, value := range it.GetLabels() {
-		if other, set := c.app.Labels[key]; set && other != value {
-			return false
-		}
-	}
-	return true
+	return !labels.Conflicts(it.GetLabels(), c.app.Labels)
 }
 
 // join gives the app an object's labels. The app passes them on to all of its children.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -77,17 +78,11 @@ func (r *run) reportDeferred(s *served) {
 		return named
 	}
 	wanted, applied := byName(s.children.All()), byName(s.applied.All())
-	var differing []string
-	for _, children := range []map[string]client.Object{wanted, applied} {
-		for name := range children {
-			if !equality.Semantic.DeepEqual(wanted[name], applied[name]) {
-				differing = append(differing, name)
-			}
-		}
-	}
-	if slices.Sort(differing); len(differing) > 0 {
+	names := sets.List(sets.KeySet(wanted).Union(sets.KeySet(applied)))
+	differing := slices.DeleteFunc(names, func(name string) bool { return equality.Semantic.DeepEqual(wanted[name], applied[name]) })
+	if len(differing) > 0 {
 		r.pass.SetCondition(conditionDeferred, metav1.ConditionTrue, "OldReleaseServing",
-			"changes to these wait until the new release has taken over: "+listed(slices.Compact(differing), ", "))
+			"changes to these wait until the new release has taken over: "+listed(differing, ", "))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
@@ -40,10 +41,7 @@ func New(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) wor
 }
 
 func (q *queue) AddWithOpts(o priorityqueue.AddOpts, items ...reconcile.Request) {
-	priority := 0
-	if o.Priority != nil {
-		priority = *o.Priority
-	}
+	priority := ptr.Deref(o.Priority, 0)
 	for _, item := range items {
 		after := o.After
 		if o.RateLimited {

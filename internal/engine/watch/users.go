@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -70,9 +71,7 @@ func (k *userKind) targetsOf(user client.Object) (sets.Set[types.NamespacedName]
 	}
 	targets := sets.New[types.NamespacedName]()
 	for _, key := range keys {
-		if key.Namespace == "" {
-			key.Namespace = user.GetNamespace()
-		}
+		key.Namespace = cmp.Or(key.Namespace, user.GetNamespace())
 		targets.Insert(k.watcher.Parent.Key(key.Namespace, key.Name).NamespacedName)
 	}
 	return targets, nil
