@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -31,14 +30,12 @@ func (r *rig) start(args []string) *process {
 	logs := get(p.cmd.StderrPipe())
 	must(p.cmd.Start())
 	go func() {
-		synced := sync.OnceFunc(func() { close(p.synced) })
-		defer synced()
 		for lines := bufio.NewScanner(logs); lines.Scan(); {
 			if strings.Contains(lines.Text(), "Starting workers") && !strings.Contains(lines.Text(), "appclass") {
 				break
 			}
 		}
-		synced()
+		close(p.synced)
 		_, _ = io.Copy(io.Discard, logs)
 	}()
 	return p
