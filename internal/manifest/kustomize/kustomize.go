@@ -52,11 +52,7 @@ func (b Builder) build(dir string) ([]manifest.Object, error) {
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // Namespaces come first, unless the kustomization has sortOptions.
-	disk := filesys.MakeFsOnDisk()
-	if b.OldPatches {
-		disk = oldDisk{disk}
-	}
-	resources, err := krusty.MakeKustomizer(options).Run(watchedDisk{disk, b.Reading}, dir)
+	resources, err := krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), b}, dir)
 	var text []byte
 	if err == nil {
 		text, err = resources.AsYaml()
@@ -99,26 +95,24 @@ func explain(err error) string {
 	return message
 }
 
-// watchedDisk tells of the files that kustomize asks for.
-type watchedDisk struct {
+// disk is the file system as kustomize sees it under a Builder's options.
+type disk struct {
 	filesys.FileSystem
-	reading func(path string)
+	Builder
 }
 
 // CleanedAbs is kustomize's first step with every file, and the only one with a file that is missing.
-func (d watchedDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
-	if d.reading != nil {
-		d.reading(path)
+func (d disk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	if d.Reading != nil {
+		d.Reading(path)
 	}
 	return d.FileSystem.CleanedAbs(path)
 }
 
-// oldDisk gives each bare path among a kustomization's patches the form that kustomize reads today.
-type oldDisk struct{ filesys.FileSystem }
-
-func (d oldDisk) ReadFile(path string) ([]byte, error) {
+// ReadFile, with OldPatches, gives each bare path among a kustomization's patches the form that kustomize reads today.
+func (d disk) ReadFile(path string) ([]byte, error) {
 	data, err := d.FileSystem.ReadFile(path)
-	if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path)) {
+	if err != nil || !d.OldPatches || !slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path)) {
 		return data, err
 	}
 	kustomization, err := yaml.Parse(string(data))
