@@ -85,8 +85,10 @@ func Decide(c Child, refusal error, server DryRun) (Plan, error) {
 		switch immutable, err := c.immutableFields(merged, refusal, server); {
 		case err != nil:
 			return Plan{}, err
+		case len(immutable) > 0 && c.Recreate:
+			return DecideReplacement(c, server)
 		case len(immutable) > 0:
-			return c.replace(immutable, refusal, server)
+			return Plan{Action: Refuse, Refusal: refusal, Immutable: immutable}, nil
 		}
 		if resolved, ok, err := c.resolveClashes(o, wanted, refusal, server); err != nil {
 			return Plan{}, err

@@ -27,14 +27,6 @@ func (c Child) immutableFields(merged *unstructured.Unstructured, refusal error,
 	return slices.DeleteFunc(invalidFields(refusal), func(field string) bool { return slices.Contains(invalid, field) }), nil
 }
 
-// replace makes the plan for a child whose immutable fields must change.
-func (c Child) replace(immutable []string, refusal error, server DryRun) (Plan, error) {
-	if !c.Recreate {
-		return Plan{Action: Refuse, Refusal: refusal, Immutable: immutable}, nil
-	}
-	return DecideReplacement(c, server)
-}
-
 // DecideReplacement returns a plan to replace the child if the server accepts the new one in its place, and else to refuse.
 func DecideReplacement(c Child, server DryRun) (Plan, error) {
 	objection := c.tryCreate(c.Want, server)
