@@ -19,8 +19,10 @@ const maxPause = time.Hour
 
 // Pacer paces the calls to one service. The zero value works.
 type Pacer struct {
+	start   sync.Once
+	limiter *rate.Limiter
+
 	mu          sync.Mutex
-	limiter     *rate.Limiter
 	pausedUntil time.Time
 	pausedBy    error
 }
@@ -30,7 +32,8 @@ func (p *Pacer) Call(ctx context.Context, perSecond float64, timeout time.Durati
 	if err := p.paused(); err != nil {
 		return err
 	}
-	if err := p.pace(perSecond).Wait(ctx); err != nil {
+	p.start.Do(func() { p.limiter = rate.NewLimiter(rate.Limit(perSecond), int(math.Ceil(perSecond))) })
+	if err := p.limiter.Wait(ctx); err != nil {
 		return fmt.Errorf("waiting for the service's rate limit: %w", err)
 	}
 	if err := p.paused(); err != nil { // A pause may have begun during the wait.
@@ -54,15 +57,6 @@ func (p *Pacer) Call(ctx context.Context, perSecond float64, timeout time.Durati
 		p.pausedUntil, p.pausedBy = until, err
 	}
 	return throttled(err, pause)
-}
-
-func (p *Pacer) pace(perSecond float64) *rate.Limiter {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.limiter == nil {
-		p.limiter = rate.NewLimiter(rate.Limit(perSecond), int(math.Ceil(perSecond)))
-	}
-	return p.limiter
 }
 
 func (p *Pacer) paused() error {
