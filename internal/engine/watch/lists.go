@@ -96,9 +96,7 @@ func (r *Reads) trackList(c *collection, selector labels.Selector) {
 		s = &selection{c, selector, sets.New[types.NamespacedName]()}
 		c.selections[selector.String()] = s
 	}
-	if s.parents.Insert(r.parent); r.lists == nil {
-		r.lists = map[*selection]bool{}
-	}
+	s.parents.Insert(r.parent)
 	r.lists[s] = true
 }
 

@@ -99,7 +99,7 @@ type Reads struct {
 
 // Begin starts the reads of a reconcile. The caller must call [Reads.End].
 func (r *References) Begin(parent types.NamespacedName) *Reads {
-	return &Reads{References: r, parent: parent, absent: map[Key]bool{}}
+	return &Reads{References: r, parent: parent, absent: map[Key]bool{}, lists: map[*selection]bool{}, blockers: map[Key]string{}}
 }
 
 // track also reports whether the last reconcile has found the object absent.
@@ -154,15 +154,11 @@ func (r *Reads) Read(ctx context.Context, empty client.Object, namespace, name s
 		obj, _, err := r.Get(ctx, empty, false, namespace, name)
 		return obj, err
 	}
-	content, err := r.getContent(ctx, empty, namespace, name)
-	if err != nil {
-		return nil, err
-	}
-	return Clone(content), nil
+	return r.getContent(ctx, empty, namespace, name)
 }
 
 // getContent is Get for a Secret or ConfigMap. It watches their metadata, and fetches the content
-// into empty once for each version. The result is shared and must not be changed.
+// into empty once for each version. It keeps that, and returns a copy.
 func (r *Reads) getContent(ctx context.Context, empty client.Object, namespace, name string) (client.Object, error) {
 	current, key, err := r.Get(ctx, empty, true, namespace, name)
 	if err != nil {
@@ -173,7 +169,7 @@ func (r *Reads) getContent(ctx context.Context, empty client.Object, namespace, 
 	content := t.content
 	r.mu.Unlock()
 	if content != nil && compact.Version(content) >= compact.Version(current) {
-		return content, nil
+		return Clone(content), nil
 	}
 	if err := r.watcher.mgr.GetAPIReader().Get(ctx, key.NamespacedName, empty); apierrors.IsNotFound(err) {
 		return nil, notFound(key, key.From(r.parent.Namespace))
@@ -182,18 +178,15 @@ func (r *Reads) getContent(ctx context.Context, empty client.Object, namespace, 
 	}
 	empty.SetManagedFields(nil)
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	t.content = empty
-	return empty, nil
+	r.mu.Unlock()
+	return Clone(empty), nil
 }
 
 // BlockedBy has the parent reconciled when this version of someone else's object changes.
 func (r *Reads) BlockedBy(key Key, version string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.blockers == nil {
-		r.blockers = map[Key]string{}
-	}
 	r.blockers[key] = version
 }
 
