@@ -9,7 +9,6 @@ import (
 
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/status"
-	"github.com/settle-k8s/settle/internal/engine/view"
 	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
@@ -22,8 +21,7 @@ func (s *Set) applyInTurn(ctx context.Context, d *desired) error {
 	if err != nil {
 		return err
 	}
-	var last view.Applied
-	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
+	last := s.view.Known(d.key).Applied
 	unchanged := live != nil && last.Digest == d.digest && last.Hash == live.GetAnnotations()[ssa.HashAnnotation]
 	if live != nil && !unchanged {
 		if unchanged, err = s.isApplied(ctx, d, live); err != nil {
@@ -84,7 +82,7 @@ func (s *Set) checkPrerequisites(ctx context.Context, d *desired) error {
 			d.waitsFor = s.name(prerequisite.key)
 		}
 		// What this child is to replace must stay until the child is there.
-		s.markIncomplete()
+		s.incomplete.Store(true)
 		return nil
 	}
 	return nil

@@ -30,7 +30,7 @@ const (
 func (s *Set) Apply(ctx context.Context, children ...runtime.ApplyConfiguration) (err error) {
 	defer func() {
 		if err != nil {
-			s.markIncomplete()
+			s.incomplete.Store(true)
 		}
 	}()
 	var wanted []*desired
@@ -39,7 +39,7 @@ func (s *Set) Apply(ctx context.Context, children ...runtime.ApplyConfiguration)
 		if status.ReasonOf(err) == status.ReasonMissingCRD {
 			// The other children go ahead, but the one that this replaces must not be pruned yet.
 			s.journal.Report(err)
-			s.markIncomplete()
+			s.incomplete.Store(true)
 			continue
 		} else if err != nil {
 			return err
@@ -95,8 +95,7 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 	if err != nil {
 		return err
 	}
-	var last view.Applied
-	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
+	last := s.view.Known(d.key).Applied
 	switch {
 	case live == nil:
 		return s.create(ctx, d, last)
@@ -138,8 +137,7 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 	if plan.MayHaveLeftovers {
 		detail = "it has lost its managedFields, so fields of an earlier spec may remain"
 	}
-	var now compact.Snapshot
-	s.view.WithChild(d.key, func(c *view.Child) { now = c.Object })
+	now := s.view.Known(d.key).Object
 	// A child that a webhook mutates is applied once after each start, which changes nothing.
 	if after := s.view.Decode(now); after != nil && after.GetDeletionTimestamp() == nil && compact.Version(after) != compact.Version(live) {
 		s.changed(ctx, reason, d.key, detail)
@@ -217,18 +215,22 @@ func (s *Set) send(ctx context.Context, d *desired, uid types.UID, version strin
 	if err != nil {
 		return fmt.Errorf("encoding it: %w", err)
 	}
-	// Unlike client.Apply, a raw patch decodes the reply into the type that is cached.
-	reply := d.key.New()
-	if err := s.view.Write(d.key, reply, func() error {
-		// An apply refuses unknown fields anyway. Validation would only parse the body
-		// again to look for duplicate keys, which a map cannot have.
-		return s.Client.Patch(ctx, reply, client.RawPatch(types.ApplyPatchType, body),
-			client.FieldOwner(s.Controller.Name), client.ForceOwnership, client.FieldValidation(metav1.FieldValidationIgnore))
-	}); err != nil {
+	// An apply refuses unknown fields anyway. Validation would only parse the body
+	// again to look for duplicate keys, which a map cannot have.
+	reply, err := s.rawPatch(ctx, d.key, types.ApplyPatchType, body, client.ForceOwnership, client.FieldValidation(metav1.FieldValidationIgnore))
+	if err != nil {
 		return err
 	}
 	s.recordMatch(d, reply)
 	return nil
+}
+
+// rawPatch sends a patch of a child and records the reply. Unlike client.Apply, it decodes that into the type that is cached.
+func (s *Set) rawPatch(ctx context.Context, key watch.Key, patchType types.PatchType, body []byte, opts ...client.PatchOption) (client.Object, error) {
+	reply := key.New()
+	return reply, s.view.Write(key, reply, func() error {
+		return s.Client.Patch(ctx, reply, client.RawPatch(patchType, body), append(opts, client.FieldOwner(s.Controller.Name))...)
+	})
 }
 
 // recordMatch remembers that obj is as close to d as an apply brings it.

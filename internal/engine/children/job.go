@@ -101,11 +101,7 @@ func (s *Set) advanceJob(ctx context.Context, d *desired) error {
 }
 
 func (s *Set) patchJob(ctx context.Context, key watch.Key, patch []byte) error {
-	reply := key.New()
-	err := s.view.Write(key, reply, func() error {
-		return s.Client.Patch(ctx, reply, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(s.Controller.Name))
-	})
-	if client.IgnoreNotFound(err) != nil {
+	if _, err := s.rawPatch(ctx, key, types.MergePatchType, patch); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("patching %s: %w", s.name(key), err)
 	}
 	return nil

@@ -83,11 +83,8 @@ func (s *Set) isIrreplaceable(key watch.Key) bool {
 
 // find is findOwn, except that it sends no request for a Job that is done and that the cache does not show.
 func (s *Set) find(ctx context.Context, d *desired) (client.Object, error) {
-	if s.isDoneJob(d) {
-		cached := false
-		if s.view.WithChild(d.key, func(c *view.Child) { cached = c.Object != nil }); !cached {
-			return nil, nil
-		}
+	if s.isDoneJob(d) && s.view.Known(d.key).Object == nil {
+		return nil, nil
 	}
 	return s.findOwn(ctx, d.key)
 }

@@ -18,7 +18,7 @@ import (
 
 // Prune deletes the children that an earlier reconcile applied and this one did not.
 func (s *Set) Prune(ctx context.Context) error {
-	if s.incomplete {
+	if s.incomplete.Load() {
 		return nil
 	}
 	confirm := sync.OnceValue(func() error { return s.view.ConfirmParent(ctx) })

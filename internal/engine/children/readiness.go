@@ -65,9 +65,7 @@ func (s *Set) isApplied(ctx context.Context, d *desired, live client.Object) (bo
 	if same := live.GetAnnotations()[ssa.HashAnnotation] == d.hash; !same || !d.isSecret() {
 		return same, nil
 	}
-	var last view.Applied
-	s.view.WithChild(d.key, func(c *view.Child) { last = c.Applied })
-	drift, err := s.compare(ctx, d, last, live)
+	drift, err := s.compare(ctx, d, s.view.Known(d.key).Applied, live)
 	return len(drift) == 0, err
 }
 
@@ -115,8 +113,7 @@ func (s *Set) judge(ctx context.Context, d *desired) (v ready.Verdict, err error
 }
 
 func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err error) {
-	var known view.Child
-	s.view.WithChild(d.key, func(c *view.Child) { known = *c })
+	known := s.view.Known(d.key)
 	obj := s.view.Decode(known.Object)
 	switch {
 	case obj == nil && d.marks.Once:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -59,7 +60,8 @@ type Set struct {
 	mu         sync.Mutex
 	applied    []*desired
 	byIdentity map[identity]*desired
-	incomplete bool // An Apply has failed or has left a child out, so nothing may be pruned.
+
+	incomplete atomic.Bool // An Apply has failed or has left a child out, so nothing may be pruned.
 }
 
 // identity is the same for all API versions of a child, each of which has a key of its own.
@@ -73,12 +75,6 @@ func identify(key watch.Key) identity { return identity{key.Kind.GVK.GroupKind()
 // NewSet begins a reconcile.
 func NewSet(c *Config, v *view.View, reads *watch.Reads, journal *status.Journal) *Set {
 	return &Set{Config: c, view: v, reads: reads, journal: journal, byIdentity: map[identity]*desired{}}
-}
-
-func (s *Set) markIncomplete() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.incomplete = true
 }
 
 // isRemote reports whether a child is outside the namespace of its parent, where Kubernetes does not let the parent own it.

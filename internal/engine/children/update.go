@@ -103,11 +103,9 @@ func (s *Set) carryOut(ctx context.Context, d *desired, live client.Object, plan
 // storeManagedFields replaces the managedFields of one version of a child, and returns the new version.
 func (s *Set) storeManagedFields(ctx context.Context, key watch.Key, version string, entries []metav1.ManagedFieldsEntry) (string, error) {
 	body, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ResourceVersion: version, ManagedFields: entries}})
-	reply := key.New()
+	var reply client.Object
 	if err == nil {
-		err = s.view.Write(key, reply, func() error {
-			return s.Client.Patch(ctx, reply, client.RawPatch(types.MergePatchType, body), client.FieldOwner(s.Controller.Name))
-		})
+		reply, err = s.rawPatch(ctx, key, types.MergePatchType, body)
 	}
 	if err != nil {
 		return "", fmt.Errorf("taking over its fields: %w", err)

@@ -89,10 +89,7 @@ func (v *View) liveParent(ctx context.Context) (client.Object, error) {
 // CheckParent makes sure, once a reconcile, that the parent is not being deleted.
 // Acting on a stale parent would undo "kubectl delete --cascade=orphan".
 func (v *View) CheckParent(ctx context.Context) error {
-	v.mu.Lock()
-	checked := v.parentChecked
-	v.mu.Unlock()
-	if checked || v.Parent.GetDeletionTimestamp() != nil {
+	if v.parentChecked.Load() || v.Parent.GetDeletionTimestamp() != nil {
 		return nil
 	}
 	_, err := v.livingParent(ctx)
@@ -108,9 +105,7 @@ func (v *View) livingParent(ctx context.Context) (client.Object, error) {
 	if obj.GetDeletionTimestamp() != nil && v.Parent.GetDeletionTimestamp() == nil {
 		return nil, status.ErrParentGone
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.parentChecked = true
+	v.parentChecked.Store(true)
 	return obj, nil
 }
 

@@ -68,7 +68,7 @@ func (s *Store) with(parent types.NamespacedName, fn func(*entry)) {
 	}
 	e := s.entries[parent]
 	if e == nil {
-		e = &entry{}
+		e = &entry{children: map[watch.Key]*Child{}}
 		s.entries[parent] = e
 	}
 	// This lock is taken before the store's is released, so that Forget cannot drop the entry in between.
@@ -79,9 +79,6 @@ func (s *Store) with(parent types.NamespacedName, fn func(*entry)) {
 }
 
 func (e *entry) child(key watch.Key) *Child {
-	if e.children == nil {
-		e.children = map[watch.Key]*Child{}
-	}
 	if e.children[key] == nil {
 		e.children[key] = &Child{}
 	}
@@ -164,7 +161,7 @@ func (s *Store) ChildHandler(k *watch.Kind) watch.Handler {
 
 // Open begins a reconcile of a parent. The caller must call [View.ReadParent] first, and [View.Close] last.
 func (s *Store) Open(parent types.NamespacedName, journal *status.Journal) *View {
-	v := &View{store: s, Key: parent, journal: journal}
+	v := &View{store: s, Key: parent, journal: journal, others: map[watch.Key]client.Object{}}
 	s.with(parent, func(e *entry) { v.entry = e })
 	return v
 }

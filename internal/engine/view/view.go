@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -30,10 +31,11 @@ type View struct {
 	entry   *entry
 	journal *status.Journal
 
+	parentChecked atomic.Bool
+
 	mu              sync.Mutex
 	others          map[watch.Key]client.Object // what was read live and is not our child; nil if absent
-	parentChecked   bool
-	metadataChanged bool // Someone else has changed the parent's labels or annotations since the function was given it.
+	metadataChanged bool                        // Someone else has changed the parent's labels or annotations since the function was given it.
 }
 
 // WithChild calls fn with what is known of a child, locked.
@@ -43,11 +45,16 @@ func (v *View) WithChild(key watch.Key, fn func(*Child)) {
 	fn(v.entry.child(key))
 }
 
+// Known returns a copy of what is known of a child.
+func (v *View) Known(key watch.Key) (known Child) {
+	v.WithChild(key, func(c *Child) { known = *c })
+	return known
+}
+
 // Find returns the object that has a child's name, whoever owns it, or nil.
 // The result is shared and must not be changed.
 func (v *View) Find(ctx context.Context, key watch.Key) (client.Object, error) {
-	var known Child
-	v.WithChild(key, func(c *Child) { known = *c })
+	known := v.Known(key)
 	if !known.unknown {
 		if known.Object != nil {
 			return v.Decode(known.Object), nil
@@ -104,9 +111,6 @@ func (v *View) RecordLive(key watch.Key, obj client.Object) client.Object {
 func (v *View) recordOther(key watch.Key, obj client.Object) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.others == nil {
-		v.others = map[watch.Key]client.Object{}
-	}
 	v.others[key] = obj
 }
 
