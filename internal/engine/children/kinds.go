@@ -22,23 +22,28 @@ type RuntimeKinds struct {
 	// Anywhere allows their objects outside the parent's namespace.
 	Anywhere bool
 
-	kinds sync.Map // the *watch.Kind of each GroupVersionKind
+	mu    sync.Mutex
+	kinds map[schema.GroupVersionKind]*watch.Kind
 }
 
 // runtimeKind returns the same Kind for each call. It is not watched yet.
-func (c *Config) runtimeKind(gvk schema.GroupVersionKind) (*watch.Kind, error) {
-	if known, found := c.Runtime.kinds.Load(gvk); found {
-		return known.(*watch.Kind), nil
+func (c *Config) runtimeKind(gvk schema.GroupVersionKind) (k *watch.Kind, err error) {
+	r := c.Runtime
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.kinds[gvk] != nil {
+		return r.kinds[gvk], nil
 	}
 	empty := &unstructured.Unstructured{}
 	empty.SetGroupVersionKind(gvk)
-	k, err := watch.NewKind(c.Client.Scheme(), empty)
-	if err != nil {
+	if k, err = watch.NewKind(c.Client.Scheme(), empty); err != nil {
 		return nil, status.Stalled(status.ReasonInvalidChild, "a child lacks its apiVersion or its kind")
 	}
-	k.Runtime, k.Anywhere, k.OnEvent = true, c.Runtime.Anywhere, c.ChildHandler(k)
-	first, _ := c.Runtime.kinds.LoadOrStore(gvk, k)
-	return first.(*watch.Kind), nil
+	if r.kinds == nil {
+		r.kinds = map[schema.GroupVersionKind]*watch.Kind{}
+	}
+	k.Runtime, k.Anywhere, k.OnEvent, r.kinds[gvk] = true, r.Anywhere, c.ChildHandler(k), k
+	return k, nil
 }
 
 // ownedKind returns the kind of a child, watched and synced.
@@ -53,9 +58,15 @@ func (s *Set) ownedKind(ctx context.Context, gvk schema.GroupVersionKind) (k *wa
 	}
 	err = s.Watcher.Sync(ctx, k, s.view.Key.Namespace)
 	if k.Runtime && status.ReasonOf(err) == status.ReasonMissingCRD {
-		s.Runtime.kinds.Delete(gvk) // Users can make up any number of kinds.
+		s.Runtime.forget(gvk) // Users can make up any number of kinds.
 	}
 	return k, err
+}
+
+func (r *RuntimeKinds) forget(gvk schema.GroupVersionKind) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.kinds, gvk)
 }
 
 // kindOf is ownedKind for a caller that needs the kind to be cached as the type of obj.
