@@ -34,6 +34,8 @@ type Scenario struct {
 	// its ID.
 	Faults []string
 	Replay string
+	// Explore also varies the specs of the steps' custom resources, by the schemas of their CRDs.
+	Explore bool
 	// Repeat is how often each fault is run. Default: once.
 	Repeat int
 	// MaxRuns and Budget limit the search to the first faults in the order that Seed gives.
@@ -63,11 +65,16 @@ func Shake(t testing.TB, s Scenario) {
 	}
 	o := shake.Options{
 		Delete: s.Delete, Command: s.Command, Probe: s.Probe, Reset: s.Reset, Baseline: s.Baseline,
-		Faults: s.Faults, Replay: s.Replay, Repeat: s.Repeat, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
+		Faults: s.Faults, Explore: s.Explore, Replay: s.Replay, Repeat: s.Repeat, Seed: s.Seed, MaxRuns: s.MaxRuns, Budget: s.Budget,
 		From: s.From, ServiceAccount: s.ServiceAccount, OnExec: s.OnExec, Ignore: s.Ignore, Jobs: s.Jobs, Shard: s.Shard, Artifacts: s.Artifacts,
 		Quiet: s.Quiet, Patience: s.Patience, Timeout: s.Timeout,
-		Progress:      t.Output(),
-		ReplayCommand: func(id string) string { return fmt.Sprintf("set Replay: %q in the Scenario", id) },
+		Progress: t.Output(),
+		ReplayCommand: func(id string, steps []string) string {
+			if len(steps) > 0 {
+				return fmt.Sprintf("set Replay: %q and Steps: %#v in the Scenario", id, steps)
+			}
+			return fmt.Sprintf("set Replay: %q in the Scenario", id)
+		},
 	}
 	var err error
 	o.Setup, err = manifest.Reader{}.Read(s.Setup...)

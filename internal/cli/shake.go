@@ -32,6 +32,9 @@ func shakeCommand() *cobra.Command {
 		Long: `Run a controller through the steps on a private cluster, first without faults and then once for
 each fault, and report where it settles in another state, leaves things behind or never stops.
 
+With --explore it also edits the steps' custom resources, and reports where the outcome depends on
+the way to a spec, a corrected mistake leaves a trace, Ready is false, or data is lost.
+
 COMMAND is the unmodified controller, in any language. Its KUBECONFIG points at a proxy.
 
 Without COMMAND, the current folder must be a Kubebuilder project. The manager is built, and flags
@@ -41,6 +44,7 @@ service account, and all faults, side by side, for five minutes.
 Exit status: 1 on a finding; 2 if the controller never acts, or never settles even without faults.`,
 		Example: `  settle shake
   settle shake --step small.yaml --step large.yaml --artifacts out
+  settle shake --explore --faults none --budget 10m
   settle shake -f config/crd --step small.yaml --step large.yaml --delete --faults all -- bin/manager
   settle shake -f config/crd --step app.yaml --faults crash,stale --budget 2m -- go run ./cmd`,
 		DisableFlagsInUseLine: true,
@@ -54,9 +58,19 @@ Exit status: 1 on a finding; 2 if the controller never acts, or never settles ev
 			return errors.New("--quiet, --patience, --timeout and --jobs must be positive")
 		}
 		// A replay repeats the flags that describe the scenario, and not those that choose faults or output.
-		replay := commandLine(cmd, "faults", "seed", "replay", "baseline", "budget", "max-runs", "repeat", "output", "list", "shard", "artifacts")
+		choosing := []string{"faults", "explore", "seed", "replay", "baseline", "budget", "max-runs", "repeat", "output", "list", "shard", "artifacts"}
+		scenario, setup := commandLine(cmd, choosing...), commandLine(cmd, append(choosing, "step")...)
 		f.Command, f.Progress = args, cmd.ErrOrStderr()
-		f.ReplayCommand = func(id string) string { return replay + " --replay=" + terminal.Word(id) + afterDash(args) }
+		f.ReplayCommand = func(id string, steps []string) string {
+			line := scenario
+			if len(steps) > 0 {
+				line = setup
+			}
+			for _, step := range steps {
+				line += " --step=" + terminal.Word(step)
+			}
+			return line + " --replay=" + terminal.Word(id) + afterDash(args)
+		}
 		run := f.run
 		if len(args) == 0 {
 			run = f.runInProject
@@ -93,7 +107,8 @@ func (f *shakeFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.Delete, "delete", false, "end by deleting what the steps made")
 	flags.StringVar(&f.ServiceAccount, "service-account", "", "run with the rights of this `NAMESPACE/NAME`, in place of the setup's Deployment that has it")
 	flags.StringVar(&f.From, "from", "", "shell `COMMAND` that runs the previous release of the controller, for the upgrade fault")
-	flags.StringSliceVar(&f.Faults, "faults", nil, "faults to try: all, or some of "+strings.Join(faults.Choices(), ", ")+" (default with a COMMAND: those up to restore)")
+	flags.StringSliceVar(&f.Faults, "faults", nil, "faults to try: all, none, or some of "+strings.Join(faults.Choices(), ", ")+" (default with a COMMAND: those up to restore)")
+	flags.BoolVar(&f.Explore, "explore", false, "also vary the specs of the steps' custom resources, by their CRDs' schemas")
 	flags.BoolVar(&f.List, "list", false, "print the IDs of the faults in the order in which they would run, and run none")
 	flags.IntVar(&f.Jobs, "jobs", 1, "run this many faults side by side, each on a cluster of its own")
 	flags.StringVar(&f.Shard, "shard", "", "run only part `I/N` of the faults, for a matrix in CI")
@@ -113,7 +128,7 @@ func (f *shakeFlags) register(cmd *cobra.Command) {
 	flags.DurationVar(&f.Timeout, "timeout", shake.DefaultTimeout, "how long a step may stay busy")
 	cmd.MarkFlagsMutuallyExclusive("list", "replay")
 	_ = cmd.MarkFlagDirname("artifacts")
-	complete(cmd, "faults", cobra.FixedCompletions(append(faults.Choices(), faults.All), cobra.ShellCompDirectiveNoFileComp))
+	complete(cmd, "faults", cobra.FixedCompletions(append(faults.Choices(), faults.All, faults.None), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // run reads the files, and shakes the controller.

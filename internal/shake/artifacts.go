@@ -68,10 +68,7 @@ func (r *run) save() error {
 	if r.Artifacts == "" {
 		return nil
 	}
-	name := "reference"
-	if r.fault.Sort != "" {
-		name = terminal.Cut(notInFileNames.ReplaceAllString(r.fault.ID(), "_"), 200)
-	}
+	name := terminal.Cut(notInFileNames.ReplaceAllString(r.name, "_"), 200)
 	var trace []byte
 	for _, request := range r.proxy.Trace() {
 		trace = fmt.Appendf(trace, "%8.3fs %s\n", request.At.Seconds(), request)

@@ -68,21 +68,10 @@ func (r *run) checkNeighbour() *oracle.Problem {
 	if n == nil {
 		return nil
 	}
-	id := scenario.IDOf(n.Unstructured)
-	d := oracle.Difference{Kind: id.Kind, Object: id.String()}
 	if !n.ownObject {
-		for _, o := range r.Seen[r.phase].State {
-			if o.Raw == nil || o.Raw.GetUID() != n.GetUID() {
-				continue
-			}
-			if d.Field = faults.LostAddition(r.fault.Mode, o.Raw); d.Field != "" {
-				// A controller treats all its children alike, so the signature names no kind.
-				d.Kind, d.Want, d.Got = "", "it kept", "what the other manager added is gone"
-				return &oracle.Problem{Verdict: oracle.Overwrites, Differences: []oracle.Difference{d}}
-			}
-		}
-		return nil
+		return lostAddition(r.Seen[r.phase].State, r.fault.Mode, n.Unstructured)
 	}
+	id := scenario.IDOf(n.Unstructured)
 	trace := r.proxy.Trace()[n.firstWrite:]
 	i := slices.IndexFunc(trace, func(write proxy.Request) bool {
 		return write.Succeeded() && write.Subresource != "exec" && r.cluster.idOf(write) == id
@@ -90,6 +79,21 @@ func (r *run) checkNeighbour() *oracle.Problem {
 	if i < 0 {
 		return nil
 	}
-	d.Want, d.Got = "no write to another controller's object", trace[i].String()
+	d := oracle.Difference{Kind: id.Kind, Object: id.String(), Want: "no write to another controller's object", Got: trace[i].String()}
 	return &oracle.Problem{Verdict: oracle.Overwrites, Differences: []oracle.Difference{d}}
+}
+
+// lostAddition returns a problem if the child is still there, without what another manager has added in this mode.
+func lostAddition(state oracle.State, mode string, child *unstructured.Unstructured) *oracle.Problem {
+	for _, o := range state {
+		if o.Raw == nil || o.Raw.GetUID() != child.GetUID() {
+			continue
+		}
+		if field := faults.LostAddition(mode, o.Raw); field != "" {
+			// A controller treats all its children alike, so the signature names no kind.
+			d := oracle.Difference{Object: o.ID.String(), Field: field, Want: "it kept", Got: "what the other manager added is gone"}
+			return &oracle.Problem{Verdict: oracle.Overwrites, Differences: []oracle.Difference{d}}
+		}
+	}
+	return nil
 }

@@ -40,6 +40,9 @@ func (r *run) abandoned() bool { return r.fault.Mode == faults.Abandon && r.inje
 
 // interceptWrite injects the faults that begin in one write.
 func (r *run) interceptWrite(ctx context.Context, write proxy.Request, send func()) proxy.Reply {
+	if r.refusesChild(write) {
+		return http.StatusUnprocessableEntity
+	}
 	f := r.fault
 	code, _ := strconv.Atoi(f.Mode)
 	nth, tries := 0, 0

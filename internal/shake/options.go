@@ -48,7 +48,9 @@ type Options struct {
 
 	// Faults are read by [faults.Choose].
 	Faults []string
-	// Replay is the ID of the only fault to run.
+	// Explore also varies the specs of the steps' custom resources.
+	Explore bool
+	// Replay is the ID of the only fault or trial to run.
 	Replay string
 	// List plans the faults and runs none.
 	List bool
@@ -74,8 +76,8 @@ type Options struct {
 
 	// Progress gets a line for each run.
 	Progress io.Writer
-	// ReplayCommand says how to run one fault again.
-	ReplayCommand func(id string) string
+	// ReplayCommand says how to run one fault or trial again. If it is given steps, they replace the scenario's.
+	ReplayCommand func(id string, steps []string) string
 
 	shard, shards int
 }

@@ -44,7 +44,7 @@ func (s *session) addFindingWithoutFault(p *oracle.Problem) {
 func (s *session) addReferenceRun(ctx context.Context, c *cluster) error {
 	began := time.Now()
 	r, err := s.runScenario(ctx, c, faults.Fault{}, "")
-	if r != nil {
+	if r.proxy != nil {
 		for _, p := range r.forbidden() {
 			s.addFindingWithoutFault(p)
 		}

@@ -28,6 +28,9 @@ type run struct {
 	*oracle.Record
 	cluster *cluster
 	fault   faults.Fault
+	// name is that of the run's folder among the artifacts, and phases are the session's unless the run is a trial's.
+	name   string
+	phases []*scenario.Phase
 	// replays is the signature of the problem that this run is to confirm, if any.
 	replays string
 	proxy   *proxy.Proxy
@@ -36,6 +39,8 @@ type run struct {
 	// These are shared with the proxy's handlers.
 	process  atomic.Pointer[process]
 	injected atomic.Bool
+	// refusesChildren is set while a trial refuses the writes of all children.
+	refusesChildren atomic.Bool
 	// followUp takes the rest of a fault that began in a write.
 	followUp chan func(context.Context) error
 	// over is closed when the fault, or else the run, has ended.
@@ -61,29 +66,43 @@ type run struct {
 // errNotReached ends a run whose fault turns out to be impossible.
 var errNotReached = errors.New("the fault cannot be injected")
 
-// runScenario plays the scenario under a fault, and then resets the cluster. What the controller did wrong is
-// returned in run.problem, and not as an error. A run that has begun is returned with an error too.
-func (s *session) runScenario(ctx context.Context, c *cluster, f faults.Fault, replays string) (_ *run, err error) {
-	r := &run{session: s, cluster: c, fault: f, replays: replays, Record: oracle.NewRecord(), tries: map[string]int{}}
+func (s *session) newRun(c *cluster, f faults.Fault, replays string) *run {
+	r := &run{session: s, cluster: c, fault: f, name: "reference", phases: s.phases, replays: replays, Record: oracle.NewRecord(), tries: map[string]int{}}
 	r.followUp, r.over = make(chan func(context.Context) error, 1), make(chan struct{})
-	if s.Reset != "" {
-		if _, err := r.shell(ctx, "--reset", s.Reset); err != nil {
-			return nil, err
+	if f.Sort != "" {
+		r.name = f.ID()
+	}
+	return r
+}
+
+// runScenario plays the scenario under a fault. The run is returned with an error too.
+func (s *session) runScenario(ctx context.Context, c *cluster, f faults.Fault, replays string) (*run, error) {
+	r := s.newRun(c, f, replays)
+	return r, r.execute(ctx, r.playPhases)
+}
+
+// execute calls play with the proxy running, and then resets the cluster. What the controller did wrong is left in
+// r.problem, and is not an error.
+func (r *run) execute(ctx context.Context, play func(context.Context) error) (err error) {
+	c := r.cluster
+	if r.Reset != "" {
+		if _, err := r.shell(ctx, "--reset", r.Reset); err != nil {
+			return err
 		}
 	}
 	c.observer.clearEvents()
 	if r.proxy, err = proxy.Start(c.controllerConfig, func(write proxy.Request, send func()) proxy.Reply { return r.interceptWrite(ctx, write, send) }); err != nil {
-		return nil, err
+		return err
 	}
 	defer r.proxy.Close()
-	if s.OnExec != "" {
+	if r.OnExec != "" {
 		r.proxy.OnExec(r.answerExec)
 	}
 	if err := r.proxy.WriteKubeconfig(r.kubeconfig()); err != nil {
-		return nil, err
+		return err
 	}
 
-	err = r.playPhases(ctx)
+	err = play(ctx)
 	r.Cached, r.Elects = r.proxy.Cached(), len(r.proxy.Locks()) > 0
 	if errors.As(err, &r.problem) && ctx.Err() == nil {
 		r.problem.Phase, r.problem.Trace, r.problem.LogNearFault, err = r.phase, r.proxy.Trace(), r.output.nearFault(), nil
@@ -98,18 +117,18 @@ func (s *session) runScenario(ctx context.Context, c *cluster, f faults.Fault, r
 	}
 	r.endFault()
 	if err := cmp.Or(err, r.stopController(ctx), r.save()); err != nil {
-		return r, err
+		return err
 	}
 	if err := c.wipe(ctx); err != nil {
-		return r, err
+		return err
 	}
 	r.AddWrites(r.proxy.Trace(), c.names)
 	for id := range r.Tracked {
 		if err := c.revert(ctx, id); err != nil {
-			return r, fmt.Errorf("resetting %s: %w", id, err)
+			return fmt.Errorf("resetting %s: %w", id, err)
 		}
 	}
-	return r, nil
+	return nil
 }
 
 func (r *run) kubeconfig() string { return filepath.Join(r.cluster.Dir, "shake.kubeconfig") }
@@ -121,14 +140,9 @@ func (r *run) playPhases(ctx context.Context) error {
 		if n > r.fault.LastPhase() || p.Again && r.fault.Sort != "" && r.fault.Phase != n {
 			break
 		}
-		version, err := r.cluster.version(ctx)
-		if err != nil {
+		if err := r.beginPhase(ctx, n); err != nil {
 			return err
 		}
-		r.Seen = append(r.Seen, oracle.Observation{Phase: p, FirstWrite: len(r.proxy.Trace()), FirstEvent: r.cluster.observer.count(), Before: version})
-		r.mu.Lock()
-		r.phase = n
-		r.mu.Unlock()
 		if r.abandoned() && !p.Deletes {
 			continue
 		}
@@ -156,6 +170,15 @@ func (r *run) playPhases(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (r *run) beginPhase(ctx context.Context, n int) error {
+	version, err := r.cluster.version(ctx)
+	r.Seen = append(r.Seen, oracle.Observation{Phase: r.phases[n], FirstWrite: len(r.proxy.Trace()), FirstEvent: r.cluster.observer.count(), Before: version})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.phase = n
+	return err
 }
 
 // apply does what the user does in the phase.
@@ -196,7 +219,7 @@ func (r *run) recordState(ctx context.Context) error {
 	r.AddWrites(r.proxy.Trace(), r.cluster.names)
 	ref := r.reference.Load()
 	expected := map[scenario.ID]bool{}
-	if r.fault.Sort != "" {
+	if r.fault.Sort != "" && r.fault.Sort != exploring {
 		// An object that the reference changed is compared even if this run never wrote it.
 		for _, id := range ref.Expects(r.phase) {
 			r.Tracked[id] = true

@@ -4,51 +4,55 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
+	"github.com/settle-k8s/settle/internal/shake/explore"
 	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/report"
 )
 
-// search makes the reference, plans the faults, and lets each job take the next one until the budget is spent.
+// search makes the reference, plans the faults, and lets each job take the next fault or trial, in turn, until the
+// budget is spent.
 func (s *session) search(ctx context.Context, replay faults.Fault) error {
+	trials, err := s.planTrials()
+	if err != nil {
+		return err
+	}
+	s.trials = explore.NewQueue(trials, s.Seed, s.Delete)
 	if usable, err := s.makeReference(ctx); !usable {
 		return err
 	}
 	possible := slices.DeleteFunc(faults.Plan(s.reference.Load()), func(p faults.Planned) bool { return !p.InShard(s.shard, s.shards) })
 	chosen := slices.DeleteFunc(slices.Clone(possible), func(p faults.Planned) bool { return !slices.Contains(s.Faults, p.Choice()) })
 	queue := faults.Order(chosen, s.Seed)
-	if replay.Sort == faults.None {
-		queue = nil
-	} else if replay.Sort != "" {
-		queue = []faults.Fault{replay}
+	if s.Replay != "" {
+		if queue = nil; replay.Sort != "" && replay.Sort != faults.None {
+			queue = []faults.Fault{replay}
+		}
 	}
-	queue = slices.Repeat(queue, max(1, s.Repeat))
-	results := make([]report.Result, len(queue))
-	for i, f := range queue {
-		results[i] = report.Result{Fault: f.ID(), Outcome: report.NotRun}
-	}
+	a := &agenda{session: s, faults: slices.Repeat(queue, max(1, s.Repeat))}
 
-	var taken, done atomic.Int64
-	err := s.onEachCluster(ctx, func(ctx context.Context, c *cluster) (err error) {
+	err = s.onEachCluster(ctx, func(ctx context.Context, c *cluster) error {
 		for {
-			i := int(taken.Add(1) - 1)
-			if s.List || i >= len(queue) || s.MaxRuns > 0 && i >= s.MaxRuns || s.Budget > 0 && time.Since(s.began) >= s.Budget {
+			turn, found := a.take(true)
+			if !found {
 				return nil
 			}
-			if results[i], err = s.try(ctx, c, queue[i]); err != nil {
-				return fmt.Errorf("running %s: %w", queue[i].ID(), err)
+			result, err := turn.run(ctx, c)
+			if err != nil {
+				return fmt.Errorf("running %s: %w", turn.id, err)
 			}
-			outcome := strings.TrimSpace(string(results[i].Outcome) + " " + results[i].Signature)
-			s.progressf("[%d/%d] %s: %s (%.1fs)", done.Add(1), len(queue), queue[i].ID(), outcome, results[i].Seconds)
+			a.finish(turn, result)
 		}
 	})
-	s.report.Runs = append(s.report.Runs, results...)
-	if replay.Sort == "" {
+	for found := true; found; {
+		_, found = a.take(false)
+	}
+	s.report.Runs = append(s.report.Runs, a.results...)
+	if s.Replay == "" {
 		s.report.Cover(possible, s.Faults)
+		s.report.CoverTrials(s.trials.Planned())
 	}
 	return err
 }
@@ -68,7 +72,7 @@ func (s *session) try(ctx context.Context, c *cluster, f faults.Fault) (report.R
 		return result, nil
 	}
 	result.Outcome, result.Signature = report.Failed, r.problem.Signature()
-	if s.addToFinding(f, r.problem, false) {
+	if s.addToFinding(f.ID(), result.Signature, nil) {
 		return result, nil
 	}
 	s.progressf("%s: %s; replaying it", f.ID(), result.Signature)
@@ -82,30 +86,35 @@ func (s *session) try(ctx context.Context, c *cluster, f faults.Fault) (report.R
 			return result, err
 		}
 		if again.problem != nil && again.problem.Signature() == result.Signature {
-			s.addToFinding(f, again.problem, true)
+			s.addToFinding(f.ID(), result.Signature, s.finding(f, again.problem))
 			return result, nil
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	result.Outcome, s.report.Unconfirmed = report.Unconfirmed, append(s.report.Unconfirmed, s.finding(f, r.problem))
+	result.Outcome = s.addUnconfirmed(s.finding(f, r.problem))
 	return result, nil
 }
 
-// addToFinding adds the fault to the finding with the problem's signature, and reports whether there is one. If
-// there is none, a confirmed problem becomes one.
-func (s *session) addToFinding(f faults.Fault, p *oracle.Problem, confirmed bool) bool {
+// addToFinding adds a fault or trial to the finding with this signature, and reports whether there is one. If there
+// is none, it adds the confirmed finding, unless that is nil.
+func (s *session) addToFinding(id, signature string, confirmed *report.Finding) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch known := s.report.Find(p.Signature()); {
-	case known == nil && !confirmed:
+	switch known := s.report.Find(signature); {
+	case known == nil && confirmed == nil:
 		return false
 	case known == nil:
-		s.report.Findings = append(s.report.Findings, s.finding(f, p))
-	case f.ID() != known.Fault && !slices.Contains(known.Also, f.ID()):
-		known.Also = append(known.Also, f.ID())
+		s.report.Findings = append(s.report.Findings, confirmed)
+	case id != known.Fault && !slices.Contains(known.Also, id):
+		known.Also = append(known.Also, id)
 	}
 	return true
+}
+
+func (s *session) addUnconfirmed(f *report.Finding) report.Outcome {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.report.Unconfirmed = append(s.report.Unconfirmed, f)
+	return report.Unconfirmed
 }
 
 // isFinding reports whether a finding has this signature.
@@ -122,7 +131,7 @@ func (s *session) finding(f faults.Fault, p *oracle.Problem) *report.Finding {
 	found := report.NewFinding(f, p, s.phases, &s.secrets)
 	found.Accepted = slices.Contains(s.accepted, found.Signature)
 	if s.ReplayCommand != nil {
-		found.Replay = s.ReplayCommand(f.ID())
+		found.Replay = s.ReplayCommand(f.ID(), nil)
 	}
 	return found
 }

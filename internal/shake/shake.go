@@ -1,8 +1,8 @@
 // Package shake finds the crash and stale-cache bugs of a controller. It runs the unmodified controller
 // through a scenario, first without faults and then once for each fault, and compares the states in which it
 // settles. This package owns the clusters and the processes of the controller, and injects the faults. The
-// packages below it describe the scenario, record the traffic (proxy), list and place the faults, judge a run
-// (oracle) and write the report.
+// packages below it describe the scenario, record the traffic (proxy), list and place the faults, derive edits
+// (explore), judge a run (oracle) and write the report.
 package shake
 
 import (
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/settle-k8s/settle/internal/manifest"
+	"github.com/settle-k8s/settle/internal/shake/explore"
 	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/shake/oracle"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
@@ -43,11 +45,13 @@ type session struct {
 	reference atomic.Pointer[oracle.Reference]
 	// lateReference adds one more run to the reference before the first finding.
 	lateReference sync.Once
+	trials        *explore.Queue
 
 	mu       sync.Mutex
 	report   *report.Report
 	used     map[proxy.Request]bool
 	runCount int
+	fresh    map[string]*freshRuns // by the YAML of the stage
 }
 
 // RefusedStep is the error for a step that the cluster refuses in a run without faults.
@@ -67,7 +71,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		return nil, err
 	}
 	var replay faults.Fault
-	if o.Replay != "" {
+	if o.Replay != "" && !strings.HasPrefix(o.Replay, explore.Prefix) {
 		if replay, err = faults.Parse(o.Replay, len(s.phases)-1); err != nil {
 			return nil, fmt.Errorf("--replay: %w", err)
 		}
@@ -94,7 +98,7 @@ func newSession(o Options) (*session, error) {
 		return nil, err
 	}
 	s := &session{
-		Options: o, accepted: accepted, ignored: ignored, began: time.Now(), used: map[proxy.Request]bool{},
+		Options: o, accepted: accepted, ignored: ignored, began: time.Now(), used: map[proxy.Request]bool{}, fresh: map[string]*freshRuns{},
 		report: &report.Report{Seed: o.Seed, Findings: []*report.Finding{}, Runs: []report.Result{}},
 	}
 	s.reference.Store(&oracle.Reference{})

@@ -110,18 +110,41 @@ func (r *run) judge() (permanent, current *oracle.Problem) {
 	})
 }
 
-// waitUntilSettled waits until the phase is over, and returns an *oracle.Problem if it ends badly. The
-// expected state counts after a short silence. Any other counts only after r.Patience, since a retry may still
-// come, unless an earlier run has waited that long for the same problem.
+// waitUntilSettled waits until a phase of the scenario is over, and returns an *oracle.Problem if it ends badly.
 func (r *run) waitUntilSettled(ctx context.Context) error {
 	if r.neighbour != nil && r.neighbour.ownObject {
 		return r.watchLookalike(ctx)
 	}
-	quiet := r.Quiet
+	g := goal{quiet: r.Quiet, finished: func(time.Duration) bool { return r.comparable() || !r.reference.Load().Unfinished(r.Record) }}
 	if !r.comparable() {
-		quiet = min(4*r.Quiet, r.Patience) // Without an expected state, only a longer silence shows that the work is done.
+		g.quiet = min(4*r.Quiet, r.Patience) // Without an expected state, only a longer silence shows that the work is done.
 	}
-	next, from := quiet, len(r.proxy.Trace())
+	g.judge = func() (*oracle.Problem, error) {
+		permanent, current := r.judge()
+		if permanent != nil {
+			return nil, permanent
+		}
+		return current, nil
+	}
+	return r.waitFor(ctx, g)
+}
+
+// goal says when a phase is over. Its functions look at the state that was recorded last.
+type goal struct {
+	// quiet is the silence after which the state is first judged.
+	quiet time.Duration
+	// judge returns a problem that the controller may still repair, and as an error one that it cannot.
+	judge func() (*oracle.Problem, error)
+	// finished reports whether a state with no problem is final after this silence.
+	finished func(silent time.Duration) bool
+	// stuck, if set, reports whether the controller has a reason to keep trying for ever.
+	stuck func() bool
+}
+
+// waitFor waits until the goal is reached. A wrong state counts only after r.Patience, since a retry may still
+// come, unless an earlier run has waited that long for the same problem.
+func (r *run) waitFor(ctx context.Context, g goal) error {
+	next, from, lookAt := g.quiet, len(r.proxy.Trace()), r.Patience
 	for clock := r.newClock(); ; {
 		if r.abandoned() && !r.phases[r.phase].Deletes {
 			return nil
@@ -135,14 +158,22 @@ func (r *run) waitUntilSettled(ctx context.Context) error {
 		if err := clock.tick(ctx); err != nil {
 			return err
 		}
-		if write, n := mostRepeated(r.proxy.Trace()[from:]); n >= loopThreshold || clock.total > r.Timeout+r.Patience && clock.silent < quiet {
+		write, n := mostRepeated(r.proxy.Trace()[from:])
+		stuck := false
+		if g.stuck != nil && (n >= loopThreshold || clock.total > lookAt+clock.silent) {
+			if err := r.recordState(ctx); err != nil {
+				return err
+			}
+			stuck, lookAt = g.stuck(), lookAt+r.Patience
+		}
+		if !stuck && (n >= loopThreshold || clock.total > r.Timeout+r.Patience && clock.silent < g.quiet) {
 			return r.neverSettles(write, n)
 		}
-		if clock.silent < quiet {
-			next = quiet
+		if clock.silent < g.quiet {
+			next = g.quiet
 		}
 		// A controller that writes periodically never reaches r.Patience, so after r.Timeout a short silence is enough.
-		over := clock.silent >= r.Patience || clock.total > r.Timeout && clock.silent >= quiet
+		over := stuck || clock.silent >= r.Patience || clock.total > r.Timeout && clock.silent >= g.quiet
 		if !over && (clock.silent < next || r.proxy.Activity().Relisting) || r.needsAttention() {
 			continue
 		}
@@ -150,24 +181,29 @@ func (r *run) waitUntilSettled(ctx context.Context) error {
 		if err := r.recordState(ctx); err != nil {
 			return err
 		}
-		switch permanent, current := r.judge(); {
-		case permanent != nil:
-			return permanent
+		switch current, err := g.judge(); {
+		case err != nil:
+			return err
 		case current != nil:
 			if over || r.showsAgain(current, clock.silent) {
 				return current
 			}
 		case r.needsAttention():
-		case over || r.comparable() || !r.reference.Load().Unfinished(r.Record):
+		case over || g.finished(clock.silent):
 			return nil
 		}
 	}
 }
 
+// shortPatience is long enough for each pause that the controller and the cluster make without faults.
+func (r *run) shortPatience() time.Duration {
+	return r.Patience/5 + 2*r.reference.Load().LongestPause()
+}
+
 // showsAgain reports whether a wrong state counts before the patience has run out, since an earlier run has waited that
-// long for the same problem. A state that the reference passes through too must still get the time that it took there.
+// long for the same problem.
 func (r *run) showsAgain(p *oracle.Problem, silent time.Duration) bool {
-	return r.injected.Load() && silent >= r.Patience/5+2*r.reference.Load().LongestPause() && (p.Signature() == r.replays || r.isFinding(p.Signature()))
+	return r.injected.Load() && silent >= r.shortPatience() && (p.Signature() == r.replays || r.isFinding(p.Signature()))
 }
 
 // watchLookalike gives the controller time to harm another's object. It does not wait for the controller to

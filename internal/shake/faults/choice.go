@@ -36,8 +36,8 @@ func (f Fault) Choice() string {
 // Choose reads the value of --faults. An upgrade is possible only with a previous release.
 func Choose(names []string, previousRelease bool) ([]string, error) {
 	for _, name := range names {
-		if name != All && !slices.Contains(Choices(), name) {
-			return nil, fmt.Errorf("--faults has %q: choose %s, or from %s", name, All, strings.Join(Choices(), ", "))
+		if name != All && name != None && !slices.Contains(Choices(), name) {
+			return nil, fmt.Errorf("--faults has %q: choose %s, %s, or from %s", name, All, None, strings.Join(Choices(), ", "))
 		}
 		if name == Upgrade && !previousRelease {
 			return nil, fmt.Errorf("--faults has %q, which needs the previous release of the controller: give it with --from", name)

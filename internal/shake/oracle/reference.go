@@ -62,8 +62,17 @@ func (ref *Reference) Leak() *Problem {
 // Unfinished reports whether the current phase of a run without faults looks as if the controller has more to
 // do. A sign with which the first run ended too does not count.
 func (ref *Reference) Unfinished(r *Record) bool {
+	usual := make([]bool, len(r.signsOfWork(r.phase())))
+	if len(ref.Runs) > 0 {
+		// A step that the reference lacks is taken to be like its first.
+		like := slices.IndexFunc(ref.Runs[0].Seen, func(o Observation) bool { return o.Phase == r.Seen[r.phase()].Phase })
+		if like < 0 {
+			like = 1
+		}
+		usual = ref.Runs[0].signsOfWork(like)
+	}
 	for i, sign := range r.signsOfWork(r.phase()) {
-		if sign && (len(ref.Runs) == 0 || !ref.Runs[0].signsOfWork(r.phase())[i]) {
+		if sign && !usual[i] {
 			return true
 		}
 	}

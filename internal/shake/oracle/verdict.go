@@ -24,6 +24,10 @@ const (
 	Forbidden    Verdict = "forbidden"
 	FalseReady   Verdict = "false-ready"
 	Overwrites   Verdict = "overwrites"
+
+	PathDependent Verdict = "path-dependent"
+	NoRecovery    Verdict = "no-recovery"
+	DataLoss      Verdict = "data-loss"
 )
 
 // Meaning explains the verdict. It is empty for a word that is not a verdict.
@@ -37,8 +41,12 @@ func (v Verdict) Meaning() string {
 		NeverSettles: "the writes do not end",
 		Crashed:      "the controller exits by itself",
 		Forbidden:    "the service account lacks a permission",
-		FalseReady:   "an object is reported Ready while a write for it is refused",
+		FalseReady:   "an object is reported Ready while a write for it is refused or a child has failed",
 		Overwrites:   "the controller changes what belongs to someone else",
+
+		PathDependent: "it settles in another state than when the object is created with this spec",
+		NoRecovery:    "the cause of the trouble has gone, and the state is not that of a new object with this spec",
+		DataLoss:      "a claim or a generated value is lost",
 	}[v]
 }
 
@@ -58,12 +66,17 @@ func (p *Problem) Error() string { return p.Signature() }
 
 var indexes = regexp.MustCompile(`\[\d+\]`)
 
+// editedField matches as much of a path as tells apart the settings that a controller copies one by one.
+var editedField = regexp.MustCompile(`^(data|(spec\.template\.(spec\.((initC|c)ontainers\.)?)?)?(metadata\.|spec\.|status\.)?\w+)`)
+
 // Signature is the same for problems that look alike, whatever the fault, the step and the names.
 func (p *Problem) Signature() string {
 	first := p.Differences[0]
 	field := indexes.ReplaceAllString(first.Field, "")
 	if parts := strings.Split(field, "."); first.Kind == probeID.Kind {
 		field = ""
+	} else if p.Verdict == PathDependent {
+		field = editedField.FindString(field)
 	} else if len(parts) > 2 && parts[1] != "labels" && parts[1] != "annotations" {
 		field = parts[0] + "." + parts[1]
 	}

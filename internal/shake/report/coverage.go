@@ -2,9 +2,13 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/settle-k8s/settle/internal/shake/explore"
 	"github.com/settle-k8s/settle/internal/shake/faults"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
@@ -21,27 +25,44 @@ type Coverage struct {
 	FaultsRun  int  `json:"faultsRun"`
 }
 
-// Cover works out the coverage from the runs. A fault that was not reached covers nothing.
+// Cover works out the coverage of the faults from the runs.
 func (r *Report) Cover(possible []faults.Planned, chosen []string) {
-	run := map[string]bool{}
-	for _, result := range r.Runs {
-		run[result.Fault] = run[result.Fault] || result.Outcome != NotRun && result.Outcome != NotReached
-	}
 	for _, choice := range faults.Choices() {
-		c := Coverage{Sort: choice, Chosen: slices.Contains(chosen, choice)}
-		classes, classesRun := map[faults.Fault]bool{}, map[faults.Fault]bool{}
+		classes := map[string]string{}
 		for _, p := range possible {
-			if p.Choice() != choice {
-				continue
-			}
-			c.Faults, classes[p.Class()] = c.Faults+1, true
-			if run[p.ID()] {
-				c.FaultsRun, classesRun[p.Class()] = c.FaultsRun+1, true
+			if p.Choice() == choice {
+				classes[p.ID()] = p.Class().ID()
 			}
 		}
-		if c.Classes, c.ClassesRun = len(classes), len(classesRun); c.Faults > 0 {
-			r.Coverage = append(r.Coverage, c)
+		r.cover(Coverage{Sort: choice, Chosen: slices.Contains(chosen, choice)}, classes)
+	}
+}
+
+// CoverTrials adds the coverage of the trials.
+func (r *Report) CoverTrials(planned []explore.Trial) {
+	for _, sort := range explore.Sorts() {
+		classes := map[string]string{}
+		for _, t := range planned {
+			if t.Sort == sort {
+				classes[t.ID()] = t.Class()
+			}
 		}
+		r.cover(Coverage{Sort: explore.Prefix + string(sort), Chosen: true}, classes)
+	}
+}
+
+// cover adds an entry for one sort, given the class of each of its IDs. What was not reached covers nothing.
+func (r *Report) cover(c Coverage, classOf map[string]string) {
+	run, classesRun := sets.New[string](), sets.New[string]()
+	for _, result := range r.Runs {
+		if class, found := classOf[result.Fault]; found && result.Outcome != NotRun && result.Outcome != NotReached {
+			run.Insert(result.Fault)
+			classesRun.Insert(class)
+		}
+	}
+	c.Faults, c.FaultsRun = len(classOf), len(run)
+	if c.Classes, c.ClassesRun = len(sets.New(slices.Collect(maps.Values(classOf))...)), len(classesRun); c.Faults > 0 {
+		r.Coverage = append(r.Coverage, c)
 	}
 }
 

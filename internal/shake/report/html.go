@@ -30,6 +30,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"text":       func(text string) string { return terminal.Text(secrets.Redact(text)) },
 		"lines":      func(lines []string) string { return strings.Join(lines, "\n") },
 		"duration":   func(seconds float64) time.Duration { return time.Duration(seconds+0.5) * time.Second },
+		"noEffect":   r.noEffect,
 		"comparison": func(f *Finding) comparison { return f.comparison },
 	}).Parse(htmlTemplate)
 	if err != nil {

@@ -30,6 +30,8 @@ type Report struct {
 	Runs        []Result   `json:"runs"`
 	// Coverage has an entry for each sort of fault that the scenario allows.
 	Coverage []Coverage `json:"coverage,omitempty"`
+	// NoEffect are the kinds and fields whose edits showed in no other object.
+	NoEffect []string `json:"noEffect,omitempty"`
 }
 
 // Outcome is how the run of a fault ended.
@@ -68,6 +70,8 @@ type Finding struct {
 	Differences []oracle.Difference `json:"differences"`
 	Log         []string            `json:"log,omitempty"`
 	Replay      string              `json:"replay,omitempty"`
+	// Steps are the files that replay a finding of --explore.
+	Steps []string `json:"steps,omitempty"`
 	// LogNearFault is what the controller printed just before and after the fault.
 	LogNearFault []string `json:"logNearFault,omitempty"`
 
@@ -199,6 +203,9 @@ func (r *Report) String() string {
 	for _, f := range r.Unconfirmed {
 		fmt.Fprintf(&text, "Seen once, and not in a replay: %s\n", f)
 	}
+	if fields := r.noEffect(); len(fields) > 0 {
+		fmt.Fprintf(&text, "Hint: the edits of these fields showed in no other object, so the controller may ignore them.\n%s\n", section("Fields", shorten(fields, 20)...))
+	}
 	text.WriteString(r.coverageText())
 	fmt.Fprintf(&text, "Findings: %d new, %d accepted. Faults: %d passed", len(r.Findings)-accepted, accepted, r.Count(Passed))
 	for _, outcome := range []Outcome{Failed, Unconfirmed, NotReached, NotRun} {
@@ -209,6 +216,8 @@ func (r *Report) String() string {
 	fmt.Fprintf(&text, ". Seed %d, %.0fs.\n", r.Seed, r.Seconds)
 	return text.String()
 }
+
+func (r *Report) noEffect() []string { return slices.Compact(slices.Sorted(slices.Values(r.NoEffect))) }
 
 // WriteJUnit writes a test case for each fault.
 func (r *Report) WriteJUnit(w io.Writer) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,11 @@ type Widget struct {
 	Spec              struct {
 		Size int    `json:"size"`
 		Text string `json:"text"`
+
+		// Only the CRD of the tests of --explore has these.
+		Labels       map[string]string `json:"labels,omitempty"`
+		StorageClass string            `json:"storageClass,omitempty"`
+		Keep         bool              `json:"keep,omitempty"`
 	} `json:"spec"`
 	Status struct {
 		ObservedGeneration int64              `json:"observedGeneration,omitempty"`
@@ -34,6 +40,7 @@ type WidgetList struct {
 func (w *Widget) DeepCopyObject() runtime.Object {
 	c := *w
 	c.ObjectMeta, c.Status.Conditions = *w.ObjectMeta.DeepCopy(), slices.Clone(w.Status.Conditions)
+	c.Spec.Labels = maps.Clone(w.Spec.Labels)
 	return &c
 }
 
