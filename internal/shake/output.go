@@ -47,13 +47,28 @@ func (o *output) nearFault() string {
 	return strings.TrimSpace(strings.Join(lines[max(0, at-before):min(len(lines), at+after)], "\n"))
 }
 
+// recoveredPanic returns the start of the first panic that controller-runtime or client-go has logged, or "".
+func (o *output) recoveredPanic() string {
+	lines := strings.Split(o.all(), "\n")
+	return linesFrom(lines, slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "Observed a panic") }))
+}
+
+// excerptLines is the length of an excerpt that explains an exit or a panic.
+const excerptLines = 12
+
+func linesFrom(lines []string, from int) string {
+	if from < 0 {
+		return ""
+	}
+	return strings.Join(lines[from:min(len(lines), from+excerptLines)], "\n")
+}
+
 // tail returns the last lines, or the start of a Go panic.
 func (o *output) tail() string {
-	const most = 12
 	lines := strings.Split(strings.TrimSpace(o.all()), "\n")
 	from := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "panic: ") })
 	if from < 0 {
-		from = max(0, len(lines)-most)
+		from = max(0, len(lines)-excerptLines)
 	}
-	return strings.Join(lines[from:min(len(lines), from+most)], "\n")
+	return linesFrom(lines, from)
 }

@@ -126,6 +126,9 @@ func (t *trialRun) waitForStage(ctx context.Context) error {
 // judgeStage returns a wrong state that the controller may still repair, and as an error a problem that it cannot.
 func (t *trialRun) judgeStage(ctx context.Context) (*oracle.Problem, error) {
 	ref, seen := t.reference.Load(), t.Seen[t.phase]
+	if log := t.output.recoveredPanic(); log != "" {
+		return nil, &oracle.Problem{Verdict: oracle.Crashed, Differences: []oracle.Difference{{Object: "the controller", Got: "a panic that it recovers from"}}, Log: log}
+	}
 	for _, a := range t.additions {
 		if p := lostAddition(seen.State, a.mode, a.child); p != nil {
 			return nil, p

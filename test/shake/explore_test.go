@@ -1,10 +1,15 @@
 package shake_test
 
 import (
+	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/settle-k8s/settle/internal/shake/report"
 	"github.com/settle-k8s/settle/internal/shake/sandbox"
@@ -19,6 +24,7 @@ var editBugs = []bug{
 	{"keeps-too-late", "delete:1:widget.example.com/default/demo:spec.storageClass=", "data-loss persistentvolumeclaim"},
 	{"replaces-on-error", "neighbour:1:widget.example.com/default/demo:spec.labels=refused", "overwrites metadata.labels"},
 	{"divides-by-size", "revert:1:widget.example.com/default/demo:spec.size=", "crashed"},
+	{"recovers-panic", "revert:1:widget.example.com/default/demo:spec.size=", "crashed"},
 	{"loops-when-empty", "revert:1:widget.example.com/default/demo:spec.text=", "never-settles widget.example.com/status"},
 }
 
@@ -64,5 +70,56 @@ func TestTheTwinOfTheBugsOfEditsHasNoFinding(t *testing.T) {
 		if want := []string{"revert", "pair", "delete", "neighbour", "refusal"}; !slices.Equal(sorts, want) || r.Count(report.NotRun)+r.Count(report.Unconfirmed) > 0 {
 			t.Errorf("the sorts that ran are %v, want %v: %+v", sorts, want, r.Runs)
 		}
+	}
+}
+
+var exploreBudget = flag.Duration("explore", 0, "explore each of our kinds for this long, and record the fields that were tried")
+
+// fieldsOf returns the kind and path of each field that the trial with this ID edits.
+func fieldsOf(id string) (fields []string) {
+	if parts := strings.SplitN(id, ":", 5); len(parts) == 5 {
+		kind, _, _ := strings.Cut(parts[3], ".")
+		for edit := range strings.SplitSeq(parts[4], ",") {
+			path, _, _ := strings.Cut(edit, "=")
+			fields = append(fields, kind+" "+path+"\n")
+		}
+	}
+	return fields
+}
+
+func TestNoEditOfOurKindsLeadsToAFinding(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"appclass", "myapp", "podset", "redisfailover", "talks"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			args, flags := ours(t, name)
+			explore := func(flag string) *report.Report {
+				return reportOf(t, 0, args, []string{"--explore", "--faults=none", flag, "--", "settle-operator"}, flags)
+			}
+			record := filepath.Join("testdata", name, "explored")
+			if *exploreBudget > 0 {
+				tried := sets.New[string]()
+				for _, result := range explore(fmt.Sprint("--budget=", *exploreBudget)).Runs {
+					if result.Outcome != report.NotRun {
+						tried.Insert(fieldsOf(result.Fault)...)
+					}
+				}
+				if err := os.WriteFile(record, []byte(strings.Join(sets.List(tried), "")), 0o600); err != nil {
+					t.Fatal(err)
+				}
+				return
+			}
+			text, err := os.ReadFile(record)
+			if err != nil {
+				t.Fatal(err)
+			}
+			tried, r := sets.New(slices.Collect(strings.Lines(string(text)))...), explore("--max-runs=2")
+			passes(t, r)
+			for _, result := range r.Runs {
+				if result.Outcome == report.NotRun && !tried.HasAll(fieldsOf(result.Fault)...) {
+					explore("--replay=" + result.Fault)
+				}
+			}
+		})
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/settle-k8s/settle/internal/cfp/cfptest"
 	"github.com/settle-k8s/settle/internal/needs"
-	"github.com/settle-k8s/settle/internal/shake/sandbox"
 	"github.com/settle-k8s/settle/internal/terminal"
 )
 
@@ -21,6 +20,37 @@ func releasedOperator(t *testing.T) string {
 	return filepath.Join(dir, "settle-operator")
 }
 
+// ours returns the flags of shake and those of the operator for the scenario in one folder of testdata.
+func ours(t *testing.T, name string) (args, flags []string) {
+	t.Helper()
+	dir := "testdata/" + name
+	args, flags = []string{"-f", "../../config/crd", "--step", dir + "/1.yaml"}, []string{"--controllers", name}
+	switch name {
+	case "appclass":
+		// The app stays when its class is deleted, so this scenario has no deletion.
+		args, flags = append(args, "-f", dir+"/setup.yaml"), []string{"--controllers=myapp", "--operator-namespace=settle-system"}
+	case "myapp":
+		args = append(args, "-f", dir+"/setup.yaml", "-f", "testdata/secret.yaml", "--baseline", dir+"/accepted")
+		flags = append(flags, "--operator-namespace=settle-system")
+	case "redisfailover":
+		args = append(args, "-f", dir+"/setup.yaml")
+	case "talks":
+		needs.Program(t, "curl")
+		url := cfptest.Server(t)
+		args = append(args,
+			"--probe", fmt.Sprintf("curl -fsS --noproxy '*' %[1]s/api/speakers %[1]s/api/proposals", url),
+			"--reset", fmt.Sprintf("curl -sS --noproxy '*' -X DELETE %[1]s/api/proposals/default-engines %[1]s/api/speakers/default-ada", url))
+		flags = append(flags, "--cfp-url", url)
+	}
+	if name != "appclass" {
+		args = append(args, "--step", dir+"/2.yaml", "--delete")
+	}
+	if *all && name != "talks" {
+		args = append(args, jobs(2)...)
+	}
+	return args, flags
+}
+
 func TestOurControllersPass(t *testing.T) {
 	t.Parallel()
 	previous := "settle-operator"
@@ -30,29 +60,12 @@ func TestOurControllersPass(t *testing.T) {
 	for _, name := range []string{"myapp", "podset", "redisfailover", "talks"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			args := []string{"-f", "../../config/crd", "--step", "testdata/" + name + "/1.yaml", "--step", "testdata/" + name + "/2.yaml", "--delete", "--faults=all"}
-			flags := []string{"--controllers", name}
+			args, flags := ours(t, name)
 			if !*all {
 				args = append(args, "--max-runs=3")
-			} else if name != "talks" && sandbox.Check() == nil {
-				args = append(args, "--jobs=2")
-			}
-			switch name {
-			case "myapp":
-				args = append(args, "-f", "testdata/myapp/setup.yaml", "-f", "testdata/secret.yaml", "--baseline", "testdata/myapp/accepted")
-				flags = append(flags, "--operator-namespace=settle-system")
-			case "redisfailover":
-				args = append(args, "-f", "testdata/redisfailover/setup.yaml")
-			case "talks":
-				needs.Program(t, "curl")
-				url := cfptest.Server(t)
-				args = append(args,
-					"--probe", fmt.Sprintf("curl -fsS --noproxy '*' %[1]s/api/speakers %[1]s/api/proposals", url),
-					"--reset", fmt.Sprintf("curl -sS --noproxy '*' -X DELETE %[1]s/api/proposals/default-engines %[1]s/api/speakers/default-ada", url))
-				flags = append(flags, "--cfp-url", url)
 			}
 			from := terminal.Word(previous) + " " + strings.Join(flags, " ")
-			passes(t, reportOf(t, 0, args, []string{"--from", from, "--", "settle-operator"}, flags))
+			passes(t, reportOf(t, 0, args, []string{"--faults=all", "--from", from, "--", "settle-operator"}, flags))
 		})
 	}
 }

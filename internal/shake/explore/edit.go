@@ -102,7 +102,9 @@ func put(node any, path []string, parents []any, value any) any {
 		node[0] = put(node[0], path[1:], parents[1:], value)
 		return node
 	case map[string]any:
-		if node[path[0]] = put(node[path[0]], path[1:], parents[1:], value); node[path[0]] == nil {
+		node[path[0]] = put(node[path[0]], path[1:], parents[1:], value)
+		// A server-side apply turns an object whose last field it removes into null, which the API server refuses.
+		if inner, isMap := node[path[0]].(map[string]any); node[path[0]] == nil || value == nil && isMap && len(inner) == 0 {
 			delete(node, path[0])
 		}
 	}

@@ -154,7 +154,7 @@ func (q *Queue) Split(t Trial) {
 type Outcome struct {
 	// Trouble is empty if they were carried out and all became as ready as before.
 	Trouble string
-	// Refused is the resource of a write that the API server refused, if any.
+	// Refused says which write the API server refused, if any, and for which field.
 	Refused string
 	// Changed are the kinds of the children that they changed.
 	Changed []string
@@ -165,7 +165,11 @@ type Outcome struct {
 // Follow queues the trials that are worth running after this outcome.
 func (q *Queue) Follow(t Trial, o Outcome) {
 	then := func(sort Sort, class string, edits ...Edit) {
-		q.add(Trial{Sort: sort, Target: t.Target, Edits: append(slices.Clip(t.Edits), edits...), steps: t.steps, class: class})
+		next := Trial{Sort: sort, Target: t.Target, Edits: append(slices.Clip(t.Edits), edits...), steps: t.steps, class: class}
+		if sort == Pair || sort == Delete && !o.Claims {
+			next.delay = t.delay + 2 // These have many classes, and no data is at stake.
+		}
+		q.add(next)
 	}
 	switch {
 	case t.Sort != Revert:
@@ -178,12 +182,23 @@ func (q *Queue) Follow(t Trial, o Outcome) {
 		q.Split(t)
 	default:
 		if o.Refused != "" {
-			then(Neighbour, o.Refused)
+			// After a return to the old spec, a controller may find nothing to write, and so leave its damage unseen.
+			then(Neighbour, o.Refused, t.Target.correction(t.Edits[0])...)
 		}
 		then(Pair, o.Trouble, t.Target.near(t.Edits[0], 1, func(Edit) bool { return true })...)
 		// What a deletion leaves is nearly always chosen by a switch or a policy, which has no mark.
 		then(Delete, fmt.Sprint(o.Trouble, " ", o.Claims), t.Target.near(t.Edits[0], 4, isChoice)...)
 	}
+}
+
+// correction returns a good edit of the same field, if there is one.
+func (t *Target) correction(bad Edit) []Edit {
+	for _, e := range t.edits {
+		if e.Risk == Ordinary && e.From == nil && e.Field() == bad.Field() && e.Variant != bad.Variant {
+			return []Edit{e}
+		}
+	}
+	return nil
 }
 
 func isChoice(e Edit) bool {

@@ -40,6 +40,15 @@
     terminationGracePeriodSeconds, tolerations, topologySpreadConstraints, volumes]
   good:
   - {containers: [{name: MARK, image: "example.com/MARK:1"}]}
+- name: pod-template
+  type: object
+  fields: (?i)podTemplate(Spec)?$
+  good:
+  - {metadata: {annotations: {MARK: one}}, spec: {nodeSelector: {kubernetes.io/os: linux}}}
+  - {spec: {tolerations: [{key: MARK, operator: Exists}]}}
+  bad:
+    refused: {spec: {nodeSelector: {MARK: "Not a label!"}}}
+    unschedulable: {spec: {nodeSelector: {MARK: one}}}
 - name: container
   properties: [name, image, command, env, volumeMounts, terminationMessagePath]
   type: object
@@ -181,6 +190,7 @@
   merged: true
   good: [{kubernetes.io/os: linux}, {topology.kubernetes.io/region: local}]
   bad:
+    refused: {MARK: "Not a label!"}
     unschedulable: {MARK: one}
 - name: label-selector
   properties: [matchLabels, matchExpressions]

@@ -128,7 +128,7 @@ func (t *Target) with(all, made []Edit) Stage {
 type Trial struct {
 	Sort   Sort
 	Target *Target
-	// Edits are made together. In a [Pair], the first is the bad one.
+	// Edits are made together, unless they are a mistake and its correction. In a [Pair], the first is the bad one.
 	Edits []Edit
 
 	steps []Stage
@@ -151,16 +151,21 @@ func (t Trial) ID() string {
 // StepsID returns the ID that replays the trial when its stages are given as steps.
 func (t Trial) StepsID() string { return Prefix + string(t.Sort) }
 
+// corrects reports whether the edits are a bad and then a good value of one field.
+func (t Trial) corrects() bool { return len(t.Edits) == 2 && t.Edits[0].overlaps(t.Edits[1]) }
+
 // Stages returns what is applied in turn.
 func (t Trial) Stages() []Stage {
 	if t.Target == nil {
 		return t.steps
 	}
 	start, edited := t.Target.with(t.Edits, nil), t.Target.with(t.Edits, t.Edits)
-	switch t.Sort {
-	case Delete, Refusal:
+	switch {
+	case t.corrects():
+		return []Stage{start, t.Target.with(t.Edits, t.Edits[:1]), edited}
+	case t.Sort == Delete, t.Sort == Refusal:
 		return []Stage{start, edited}
-	case Pair:
+	case t.Sort == Pair:
 		return []Stage{start, edited, t.Target.with(t.Edits, t.Edits[1:])}
 	}
 	return []Stage{start, edited, start}
@@ -177,7 +182,9 @@ func (t Trial) Objects() (objects []manifest.Object) {
 // Describe says what the trial does.
 func (t Trial) Describe() string {
 	text, then := "the steps are applied in turn", ""
-	if t.Target != nil {
+	if t.corrects() {
+		text = fmt.Sprintf("in %s, step 2 %s; step 3 %s", t.Target.ID, t.Edits[0], t.Edits[1])
+	} else if t.Target != nil {
 		var edits []string
 		for _, e := range t.Edits {
 			edits = append(edits, e.String())

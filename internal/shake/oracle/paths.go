@@ -63,11 +63,16 @@ func (ref *Reference) keyBeside(fresh *Fresh) func(scenario.ID) scenario.ID {
 	}
 }
 
-// withoutHistory leaves out the objects that are meant to outlast the spec that caused them.
-func (s State) withoutHistory() State {
+// withoutHistory leaves out the objects that are meant to outlast the spec that caused them. Among them are those that
+// outlast even the deletion in the reference, which reports them by itself.
+func (ref *Reference) withoutHistory(s State) State {
+	var kept []scenario.ID
+	if phase := slices.IndexFunc(ref.Runs[0].Seen, func(o Observation) bool { return o.Phase.Deletes }); phase >= 0 {
+		kept = ref.Runs[0].leftovers(phase)
+	}
 	return slices.DeleteFunc(slices.Clone(s), func(o Object) bool {
 		kind, _, _ := strings.Cut(o.ID.Kind, ".")
-		return slices.Contains(historyKinds, o.ID.Kind) || strings.HasSuffix(kind, "revision")
+		return slices.Contains(historyKinds, o.ID.Kind) || strings.HasSuffix(kind, "revision") || slices.Contains(kept, o.ID)
 	})
 }
 
@@ -79,9 +84,9 @@ func (ref *Reference) Departure(r *Record, fresh *Fresh) *Problem {
 	}
 	var wants []State
 	for _, other := range fresh.Runs {
-		wants = append(wants, other.Seen[phase].State.withoutHistory())
+		wants = append(wants, ref.withoutHistory(other.Seen[phase].State))
 	}
-	got := seen.State.withoutHistory()
+	got := ref.withoutHistory(seen.State)
 	var p *Problem
 	if seen.Phase.Deletes {
 		p = surplus(key, wants, got)

@@ -67,7 +67,7 @@ func (ref *Reference) Unfinished(r *Record) bool {
 		// A step that the reference lacks is taken to be like its first.
 		like := slices.IndexFunc(ref.Runs[0].Seen, func(o Observation) bool { return o.Phase == r.Seen[r.phase()].Phase })
 		if like < 0 {
-			like = 1
+			like = min(1, r.phase())
 		}
 		usual = ref.Runs[0].signsOfWork(like)
 	}

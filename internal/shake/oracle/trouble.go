@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/settle-k8s/settle/internal/engine/ready"
 	"github.com/settle-k8s/settle/internal/shake/proxy"
@@ -14,7 +15,7 @@ import (
 
 // Trouble is what is wrong at the end of a phase, and never was in the reference. Its fields are empty if all is well.
 type Trouble struct {
-	// Refused is the resource of a write that the API server has refused, and not accepted since.
+	// Refused is the resource, and the invalid field, of a write that the API server has refused, and not accepted since.
 	Refused string
 	// Complaint is a condition in which the controller says that something is wrong or unfinished.
 	Complaint string
@@ -36,7 +37,7 @@ func (ref *Reference) Trouble(seen Observation) Trouble {
 		}
 		return cmp.Or(found...)
 	}
-	return Trouble{Refused: unusual(Observation.refusedResources), Complaint: unusual(Observation.complaints), Unready: unusual(Observation.unreadyKinds)}
+	return Trouble{Refused: unusual(Observation.refusedPlaces), Complaint: unusual(Observation.complaints), Unready: unusual(Observation.unreadyKinds)}
 }
 
 // refusals returns the writes that the API server has refused, and has not accepted since.
@@ -53,11 +54,14 @@ func (o Observation) refusals() (refused []proxy.Request) {
 	return refused
 }
 
-func (o Observation) refusedResources() (resources []string) {
+var invalidField = regexp.MustCompile(`is invalid: \[?([\w.]+)|$`)
+
+func (o Observation) refusedPlaces() (places []string) {
 	for _, write := range o.refusals() {
-		resources = append(resources, write.Target())
+		field := invalidField.FindStringSubmatch(indexes.ReplaceAllString(write.Message, ""))[1]
+		places = append(places, strings.TrimSpace(write.Target()+" "+field))
 	}
-	return resources
+	return places
 }
 
 // negative matches the conditions and phases that are bad news.
@@ -65,7 +69,7 @@ var negative = regexp.MustCompile(`(?i)stall|degrad|fail|error|invalid|block|def
 
 func (o Observation) complaints() (complaints []string) {
 	for _, obj := range o.State {
-		if !o.inStep(obj.ID) {
+		if obj.Raw == nil || obj.foreignStatus {
 			continue
 		}
 		for _, fields := range ready.Items(obj.Raw.Object, "status", "conditions") {
@@ -117,13 +121,12 @@ func (ref *Reference) ReadyInTrouble(r *Record) *Problem {
 	}
 	// The trace does not say for which object a write is. So all that report on themselves must say Ready.
 	reporting := slices.DeleteFunc(slices.Clone(seen.State), func(o Object) bool {
-		return !seen.inStep(o.ID) || o.fields["status.conditions[Ready].status"] == ""
+		return o.foreignStatus || o.fields["status.conditions[Ready].status"] == ""
 	})
-	resource := ref.Trouble(seen).Refused
-	if resource == "" || len(reporting) == 0 || slices.ContainsFunc(reporting, func(o Object) bool { return !saysReady(o.Raw) }) {
+	place := ref.Trouble(seen).Refused
+	if place == "" || len(reporting) == 0 || slices.ContainsFunc(reporting, func(o Object) bool { return !saysReady(o.Raw) }) {
 		return nil
 	}
-	refusals := seen.refusals()
-	write := refusals[slices.IndexFunc(refusals, func(write proxy.Request) bool { return write.Target() == resource })]
-	return problem(reporting[0], Difference{Object: resource, Got: write.String()})
+	write := seen.refusals()[slices.Index(seen.refusedPlaces(), place)]
+	return problem(reporting[0], Difference{Object: write.Target(), Got: write.String()})
 }

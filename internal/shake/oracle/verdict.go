@@ -39,7 +39,7 @@ func (v Verdict) Meaning() string {
 		LeftBehind:   "something is left behind",
 		Deleted:      "an object is deleted that is kept without the fault",
 		NeverSettles: "the writes do not end",
-		Crashed:      "the controller exits by itself",
+		Crashed:      "the controller exits by itself or panics",
 		Forbidden:    "the service account lacks a permission",
 		FalseReady:   "an object is reported Ready while a write for it is refused or a child has failed",
 		Overwrites:   "the controller changes what belongs to someone else",

@@ -60,6 +60,7 @@ var bugs = map[string]struct {
 	"password-per-spec":   {pass: edited("password-per-spec")},
 	"keeps-too-late":      {pass: edited("keeps-too-late")},
 	"divides-by-size":     {pass: edited("divides-by-size")},
+	"recovers-panic":      {pass: edited("recovers-panic")},
 	"loops-when-empty":    {pass: edited("loops-when-empty")},
 	"replaces-on-error":   {pass: edited("replaces-on-error")},
 	"slow-and-blind":      {pass: (*controller).slow, watches: func(*controller, *builder.Builder) {}},

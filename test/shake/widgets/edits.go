@@ -32,7 +32,7 @@ func edited(name string) func(*controller, context.Context, *Widget) error {
 		switch {
 		case has("stays-failed") && meta.IsStatusConditionFalse(w.Status.Conditions, "Ready"):
 			return nil
-		case has("divides-by-size"):
+		case has("divides-by-size"), has("recovers-panic"):
 			_ = len(w.Spec.Text) / w.Spec.Size
 		case has("loops-when-empty") && w.Spec.Text == "":
 			w.Status.LastSync = time.Now().Format(time.RFC3339Nano)

@@ -74,7 +74,7 @@ func (c *controller) run(name string) error {
 	}
 	mgr, err := manager.New(restConfig, manager.Options{
 		Metrics:        server.Options{BindAddress: "0"},
-		Controller:     ctrlconfig.Controller{RecoverPanic: new(false)},
+		Controller:     ctrlconfig.Controller{RecoverPanic: new(name == "recovers-panic")},
 		LeaderElection: true, LeaderElectionID: "widgets", LeaderElectionNamespace: "default",
 	})
 	if err != nil {
