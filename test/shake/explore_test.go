@@ -87,12 +87,17 @@ func fieldsOf(id string) (fields []string) {
 	return fields
 }
 
-// memories are the fields in which the operator remembers earlier specs on purpose: the images that were migrated, the
-// version that rendered a workload, and the passwords that a pod may still have.
-var memories = []string{
-	"--ignore=myapp metadata.annotations.settle.dev/migrated",
-	"--ignore=redisfailover metadata.annotations.settle.dev/renderer-sentinel",
-	"--ignore=secret data.changed", "--ignore=secret data.former-*",
+// memories are the fields that remember earlier specs on purpose, for each scenario.
+var memories = map[string][]string{
+	// The images that were migrated.
+	"myapp": {"--ignore=myapp metadata.annotations.settle.dev/migrated"},
+	// A new template affects only new pods.
+	"podset": {"--ignore=pod spec", "--ignore=pod metadata"},
+	// The version that rendered a workload, and the passwords that a pod may still have.
+	"redisfailover": {
+		"--ignore=redisfailover metadata.annotations.settle.dev/renderer-sentinel",
+		"--ignore=secret data.changed", "--ignore=secret data.former-*",
+	},
 }
 
 func TestNoEditOfOurKindsLeadsToAFinding(t *testing.T) {
@@ -102,7 +107,7 @@ func TestNoEditOfOurKindsLeadsToAFinding(t *testing.T) {
 			t.Parallel()
 			args, flags := ours(t, name)
 			explore := func(flag string) *report.Report {
-				return reportOf(t, 0, args, memories, []string{"--explore", "--faults=none", flag, "--", "settle-operator"}, flags)
+				return reportOf(t, 0, args, memories[name], []string{"--explore", "--faults=none", flag, "--", "settle-operator"}, flags)
 			}
 			record := filepath.Join("testdata", name, "explored")
 			if *exploreBudget > 0 {
