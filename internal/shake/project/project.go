@@ -64,8 +64,8 @@ func Install() (dirs []string, objects []manifest.Object, err error) {
 }
 
 // Samples returns the files in config/samples that hold an object of one of the CRDs. If the folder has a
-// kustomization, only the files that it lists count, in its order. Such folders also hold templates and patches, so a
-// file that cannot be read is only left out, with a warning.
+// kustomization, only the files that it lists count, in its order. Such folders also hold templates and patches, so any
+// other file is only left out, with a warning.
 func Samples(setup []manifest.Object, warn func(message string)) (samples []string, err error) {
 	const dir = "config/samples"
 	crds, err := manifest.CRDs(slices.DeleteFunc(slices.Clone(setup), func(o manifest.Object) bool { return o.GetKind() != "CustomResourceDefinition" }))
@@ -87,6 +87,8 @@ func Samples(setup []manifest.Object, warn func(message string)) (samples []stri
 			warn("leaving out a sample that cannot be read: " + err.Error())
 		} else if slices.ContainsFunc(objects, func(o manifest.Object) bool { return served[o.GroupVersionKind()] }) {
 			samples = append(samples, file)
+		} else if len(objects) > 0 {
+			warn(fmt.Sprintf("leaving out %s, since no CRD of the install serves the kind %q in %q", file, objects[0].GetKind(), objects[0].GetAPIVersion()))
 		}
 	}
 	if len(samples) == 0 {

@@ -45,8 +45,10 @@ func TestThePartsOfAnOlderLayoutAreFound(t *testing.T) {
 	warn := func(message string) { warnings += message }
 	samples, err := Samples(setup, warn)
 	must(err)
-	if !strings.Contains(warnings, "template.yaml:1") {
-		t.Errorf("the warnings %q do not name the file that cannot be read", warnings)
+	for _, cause := range []string{"template.yaml:1", `secret.yaml, since no CRD of the install serves the kind "Secret" in "v1"`} {
+		if !strings.Contains(warnings, cause) {
+			t.Errorf("the warnings %q lack %q", warnings, cause)
+		}
 	}
 	must(os.WriteFile("config/samples/kustomization.yaml", []byte("resources: [b.yml, secret.yaml]"), 0o600))
 	listed, err := Samples(setup, warn)
