@@ -89,6 +89,8 @@ func fieldsOf(id string) (fields []string) {
 
 // memories are the fields that remember earlier specs on purpose, for each scenario.
 var memories = map[string][]string{
+	// The operator's digest key is made when it is first needed, and stays.
+	"appclass": {"--ignore=secret"},
 	// The images that were migrated.
 	"myapp": {"--ignore=myapp metadata.annotations.settle.dev/migrated"},
 	// A new template affects only new pods.

@@ -82,19 +82,23 @@ func TestReadyIsFalseOnlyWhileANewRefusalLasts(t *testing.T) {
 	}
 	const ready, notReady = "{conditions: [{type: Ready, status: 'True'}]}", "{conditions: [{type: Ready, status: 'False'}]}"
 	refused, accepted := write(http.StatusUnprocessableEntity), write(http.StatusOK)
+	report := proxy.Request{Resource: schema.GroupVersionResource{Resource: "things"}, Subresource: "status", Code: http.StatusOK}
+	type writes = []proxy.Request
 	for name, c := range map[string]struct {
-		status        string
-		usual, writes []proxy.Request
-		want          string
+		status             string
+		usual, former, now writes
+		want               string
 	}{
-		"Ready over a refusal":           {ready, nil, []proxy.Request{accepted, refused}, "false-ready thing"},
-		"the refusal is reported":        {notReady, nil, []proxy.Request{refused}, ""},
-		"a later try is accepted":        {ready, nil, []proxy.Request{refused, accepted}, ""},
-		"the reference has that refusal": {ready, []proxy.Request{refused}, []proxy.Request{refused}, ""},
-		"a conflict":                     {ready, nil, []proxy.Request{write(http.StatusConflict)}, ""},
+		"Ready over a refusal":               {ready, nil, nil, writes{accepted, refused, report}, "false-ready thing"},
+		"the refusal is reported":            {notReady, nil, nil, writes{refused}, ""},
+		"a later try is accepted":            {ready, nil, nil, writes{refused, accepted}, ""},
+		"the reference has that refusal":     {ready, writes{refused}, nil, writes{refused}, ""},
+		"a conflict":                         {ready, nil, nil, writes{write(http.StatusConflict)}, ""},
+		"a late retry for the former spec":   {ready, nil, writes{refused}, writes{refused, report}, ""},
+		"the retries outlast the correction": {ready, nil, writes{refused}, writes{refused, report, refused}, "false-ready thing"},
 	} {
-		usual, r := runOf(t, ready, nil), runOf(t, c.status, nil)
-		usual.Seen[1].Writes, r.Seen[1].Writes = c.usual, c.writes
+		usual, r := runOf(t, ready, nil), runOf(t, c.status, nil, nil)
+		usual.Seen[1].Writes, r.Seen[1].Writes, r.Seen[2].Writes = c.usual, c.former, c.now
 		if got := signature((&Reference{Runs: []*Record{usual}}).ReadyInTrouble(r)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

@@ -127,6 +127,21 @@ func (ref *Reference) ReadyInTrouble(r *Record) *Problem {
 	if place == "" || len(reporting) == 0 || slices.ContainsFunc(reporting, func(o Object) bool { return !saysReady(o.Raw) }) {
 		return nil
 	}
+	// A retry for the former spec can arrive after its correction, which may then need no write of that child.
+	if slices.Contains(r.Seen[r.phase()-1].refusedPlaces(), place) && !slices.Contains(seen.sinceLastStatus().refusedPlaces(), place) {
+		return nil
+	}
 	write := seen.refusals()[slices.Index(seen.refusedPlaces(), place)]
 	return problem(reporting[0], Difference{Object: write.Target(), Got: write.String()})
+}
+
+// sinceLastStatus leaves out the writes up to the last one of a status.
+func (o Observation) sinceLastStatus() Observation {
+	for i, write := range slices.Backward(o.Writes) {
+		if write.Subresource == "status" {
+			o.Writes = o.Writes[i+1:]
+			break
+		}
+	}
+	return o
 }
