@@ -39,7 +39,7 @@ func ours(t *testing.T, name string) (args, flags []string) {
 		url := cfptest.Server(t)
 		args = append(args,
 			"--probe", fmt.Sprintf("curl -fsS --noproxy '*' %[1]s/api/speakers %[1]s/api/proposals", url),
-			"--reset", fmt.Sprintf("curl -sS --noproxy '*' -X DELETE %[1]s/api/proposals/default-engines %[1]s/api/speakers/default-ada", url))
+			"--reset", fmt.Sprintf("curl -sS --noproxy '*' -X DELETE '%[1]s/api/proposals/default-engines?force=true' %[1]s/api/speakers/default-ada", url))
 		flags = append(flags, "--cfp-url", url)
 	}
 	if name != "appclass" {
