@@ -166,6 +166,16 @@
     unschedulable:
       nodeAffinity:
         requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: MARK, operator: Exists}]}]}
+- name: node-affinity
+  properties: [requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms]
+  good:
+  - preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: MARK, operator: Exists}]}}]
+  - requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: MARK, operator: DoesNotExist}]}]}
+  bad:
+    refused:
+      requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: MARK, operator: In}]}]}
+    unschedulable:
+      requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: MARK, operator: Exists}]}]}
 - name: toleration
   properties: [key, operator, effect]
   type: object
