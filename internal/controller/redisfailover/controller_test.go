@@ -167,6 +167,19 @@ func TestClaimsGrowAndNeverShrink(t *testing.T) {
 	env.WaitCondition(rf, "Stalled", metav1.ConditionTrue, "InvalidSpec")
 }
 
+func TestAPodThatFitsNoSimulatedNodeIsReplacedOnceTheSpecIsCorrected(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	start(env)
+	rf := failover(t, "typo", "redis: {replicas: 1, nodeSelector: {disk: sdd}}, sentinel: {replicas: 1}")
+	env.Create(rf)
+	env.WaitCondition(rf, conditionAvailable, metav1.ConditionFalse, reasonSimulated)
+	env.WaitUntil(rf, "name the cause", func() bool { return strings.Contains(fmt.Sprint(rf.Status.Conditions), "rfr-typo-0: Unschedulable") })
+
+	env.Edit(rf, func() { rf.Spec.Redis.NodeSelector = nil })
+	awaitSimulated(env, rf)
+}
+
 func TestAPodWithCopiedLabelsIsNoMember(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)

@@ -81,10 +81,10 @@ func (c *controller) heal(ctx context.Context, pass *settle.Pass, g *render.Grou
 	return result, nil
 }
 
-// replaceSimulated rolls out a new template where there is no data to look after.
+// replaceSimulated rolls out a new template where there is no data to look after: on a simulated node, or on none.
 func (c *controller) replaceSimulated(ctx context.Context, pods members) error {
 	for _, pod := range pods.redis {
-		if pods.outdated(pod) && simulated(pod) && pod.DeletionTimestamp == nil {
+		if pods.outdated(pod) && (simulated(pod) || pod.Spec.NodeName == "") && pod.DeletionTimestamp == nil {
 			if err := c.deletePod(ctx, pod); err != nil {
 				return err
 			}
