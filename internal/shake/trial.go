@@ -103,9 +103,11 @@ func (t *trialRun) waitForStage(ctx context.Context) error {
 		if t.phase == 0 || t.matches {
 			return true
 		}
+		// A run that ended while a pod starts would take a good spec for a bad one, with which nothing is compared.
+		trouble := ref.Trouble(t.Seen[t.phase])
+		unfinished := ref.Unfinished(t.Record) || trouble.Unready != ""
 		// While a write is refused, the work is rightly unfinished.
-		return silent >= min(4*t.Quiet, t.Patience) &&
-			(!ref.Unfinished(t.Record) || ref.Trouble(t.Seen[t.phase]).Refused != "" || !t.patient && silent >= t.shortPatience())
+		return silent >= min(4*t.Quiet, t.Patience) && (!unfinished || trouble.Refused != "" || !t.patient && silent >= t.shortPatience())
 	}
 	g.stuck = func() bool { return ref.Trouble(t.Seen[t.phase]) != oracle.Trouble{} }
 	err := t.waitFor(ctx, g)
