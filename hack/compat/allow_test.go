@@ -14,7 +14,7 @@ func TestTheAllowListExcusesOnlyWhatItNamesAndExplains(t *testing.T) {
 		removed      = "./api/v1.Host: removed"
 		entry        = allowListPath + ": entry 1 "
 	)
-	changes := goAPIChanges("Ignoring internal package a/internal/b\n- " + incomparable + "\n- " + removed + "\n")
+	changes := goAPIChanges("Ignoring internal package a/internal/b\n- " + incomparable + "\n- " + removed + "\n- ./test/web.Port: removed\n")
 	for list, want := range map[string][]string{
 		"# Nothing is allowed.":                               {incomparable, removed},
 		"[{reason: Why., changes: ['" + incomparable + "']}]": {removed},
