@@ -103,6 +103,31 @@ func TestGuarantee5AClashTakesOnlyTheFieldThatClashes(t *testing.T) {
 	equal(t, "probe", nil, d.Spec.Template.Spec.Containers[0].ReadinessProbe)
 }
 
+func TestGuarantee5AnAccountThatIsNoLongerAppliedIsRemoved(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ ours, theirs, want string }{
+		"by its name":                   {ours: "serviceAccountName: admin,"},
+		"by its deprecated name":        {ours: "serviceAccount: admin,"},
+		"but not if another has set it": {theirs: "serviceAccountName: mesh", want: "mesh"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			env := cluster.Namespace(t)
+			run(env, podSpec)
+			w, d := widget("w", `{`+c.ours+` containers: [{name: app, image: "app:0"}]}`), &appsv1.Deployment{ObjectMeta: named("d")}
+			env.Create(w)
+			env.WaitReady(w)
+			patchAs(t, env, "injector", d, types.MergePatchType, `{spec: {template: {spec: {`+c.theirs+`}}}}`)
+
+			set(env, w, plainPod)
+			env.WaitReady(w)
+			env.Get("d", d)
+			equal(t, "image", "app:1", d.Spec.Template.Spec.Containers[0].Image)
+			equal(t, "account", c.want, d.Spec.Template.Spec.ServiceAccountName)
+		})
+	}
+}
+
 func TestGuarantee5AManagerThatSharesOurFieldsKeepsItsOwn(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)

@@ -27,7 +27,7 @@ func (s *Set) update(ctx context.Context, d *desired, live client.Object, planFi
 		return plan, fmt.Errorf("reading %s: %w", d.key, err)
 	}
 	plan.Action = ssa.Apply
-	if planFirst || ssa.DropsReplicas(d.Object, fields) {
+	if planFirst || ssa.DropsReplicas(d.Object, fields) || ssa.DropsAccount(d.Object, fields) {
 		if plan, live, err = s.plan(ctx, d, live.GetUID(), nil); err != nil {
 			return plan, err
 		}

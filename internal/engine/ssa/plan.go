@@ -70,7 +70,7 @@ func Decide(c Child, refusal error, server DryRun) (Plan, error) {
 	if err != nil {
 		wanted = fieldpath.NewSet() // The server will say what is wrong with it.
 	}
-	o := c.releaseReplicas(c.inherit(stored, wanted))
+	o := c.releaseReplicas(c.takeAccount(c.inherit(stored, wanted)))
 	var merged *unstructured.Unstructured
 	if inherits := !o.equal(c.releaseReplicas(stored)); inherits || refusal != nil {
 		// There is no preview of an object that does not fit the schema. The apply itself then gives the verdict.
