@@ -33,7 +33,7 @@ func ours(t *testing.T, name string) (args, flags []string) {
 		args = append(args, "-f", dir+"/setup.yaml", "-f", "testdata/secret.yaml", "--baseline", dir+"/accepted")
 		flags = append(flags, "--operator-namespace=settle-system")
 	case "redisfailover":
-		args = append(args, "-f", dir+"/setup.yaml")
+		args = append(args, "-f", dir+"/setup.yaml", "--baseline", dir+"/accepted")
 	case "talks":
 		needs.Program(t, "curl")
 		url := cfptest.Server(t)
