@@ -25,7 +25,7 @@ var editBugs = []bug{
 	{"replaces-on-error", "neighbour:1:widget.example.com/default/demo:spec.labels=refused", "overwrites metadata.labels"},
 	{"divides-by-size", "revert:1:widget.example.com/default/demo:spec.size=", "crashed"},
 	{"recovers-panic", "revert:1:widget.example.com/default/demo:spec.size=", "crashed"},
-	{"loops-when-empty", "revert:1:widget.example.com/default/demo:spec.text=", "never-settles widget.example.com/status"},
+	{"loops-when-empty", "revert:1:widget.example.com/default/demo:spec.text=", "never-settles widgets.example.com/status"},
 }
 
 var explored = []string{"-f", "testdata/widget/larger-crd.yaml", "--step", "testdata/widget/1.yaml", "--delete", "--explore", "--faults=none"}
