@@ -1,6 +1,7 @@
 package shake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -191,8 +192,10 @@ func (s *session) follow(r *trialRun) {
 	if t.Sort != explore.Revert || len(r.fresh) < 2 {
 		return
 	}
+	ref := s.reference.Load()
 	outcome := explore.Outcome{
-		Trouble: r.trouble.String(), Refused: r.trouble.Refused, Claims: r.fresh[0].HasClaims(), Changed: s.reference.Load().Effect(r.fresh[0], r.fresh[1]),
+		Trouble: r.trouble.String(), Refused: cmp.Or(r.trouble.Refused, ref.FirstRefusal(r.Record)),
+		Claims: r.fresh[0].HasClaims(), Changed: ref.Effect(r.fresh[0], r.fresh[1]),
 	}
 	s.queue().Follow(t, outcome)
 	s.mu.Lock()

@@ -104,3 +104,25 @@ func TestReadyIsFalseOnlyWhileANewRefusalLasts(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalIsRememberedAfterAnAcceptedWrite(t *testing.T) {
+	t.Parallel()
+	accepted := proxy.Request{Resource: schema.GroupVersionResource{Resource: "services"}, Name: "a", Code: http.StatusOK}
+	refused := accepted
+	refused.Code, refused.Message = http.StatusUnprocessableEntity, `Service "a" is invalid: spec.ports[0].port: Invalid value`
+	type writes = []proxy.Request
+	for name, c := range map[string]struct {
+		usual, now writes
+		want       string
+	}{
+		"no refusal":                     {nil, writes{accepted}, ""},
+		"another write is accepted":      {nil, writes{refused, accepted}, "services spec.ports.port"},
+		"the reference has that refusal": {writes{refused, accepted}, writes{refused}, ""},
+	} {
+		usual, r := runOf(t, "{}", nil), runOf(t, "{}", nil, nil)
+		usual.Seen[1].Writes, r.Seen[1].Writes = c.usual, c.now
+		if got := (&Reference{Runs: []*Record{usual}}).FirstRefusal(r); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

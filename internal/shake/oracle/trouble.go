@@ -47,19 +47,49 @@ func (o Observation) refusals() (refused []proxy.Request) {
 		refused = slices.DeleteFunc(refused, func(earlier proxy.Request) bool {
 			return earlier.Target() == write.Target() && (earlier.Name == write.Name || earlier.Name == "")
 		})
-		if slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, write.Code) {
+		if isRefused(write) {
 			refused = append(refused, write)
 		}
 	}
 	return refused
 }
 
+func isRefused(write proxy.Request) bool {
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, write.Code)
+}
+
 var invalidField = regexp.MustCompile(`is invalid: \[?([\w.]+)|$`)
+
+func placeOf(refused proxy.Request) string {
+	field := invalidField.FindStringSubmatch(indexes.ReplaceAllString(refused.Message, ""))[1]
+	return strings.TrimSpace(refused.Target() + " " + field)
+}
 
 func (o Observation) refusedPlaces() (places []string) {
 	for _, write := range o.refusals() {
-		field := invalidField.FindStringSubmatch(indexes.ReplaceAllString(write.Message, ""))[1]
-		places = append(places, strings.TrimSpace(write.Target()+" "+field))
+		places = append(places, placeOf(write))
+	}
+	return places
+}
+
+// FirstRefusal returns the resource and the invalid field of the first write that is refused in this run and never in
+// the reference. Unlike Trouble, it also counts a write that the controller has followed with an accepted one.
+func (ref *Reference) FirstRefusal(r *Record) string {
+	places := r.everRefused()
+	for _, usual := range ref.Runs {
+		known := usual.everRefused()
+		places = slices.DeleteFunc(places, func(place string) bool { return slices.Contains(known, place) })
+	}
+	return cmp.Or(places...)
+}
+
+func (r *Record) everRefused() (places []string) {
+	for _, seen := range r.Seen {
+		for _, write := range seen.Writes {
+			if isRefused(write) {
+				places = append(places, placeOf(write))
+			}
+		}
 	}
 	return places
 }
