@@ -158,6 +158,11 @@ func (r *run) waitFor(ctx context.Context, g goal) error {
 		if err := clock.tick(ctx); err != nil {
 			return err
 		}
+		if r.proxy.Activity().Relisting {
+			// The fault lasts until the controller has caught up. A correct one may, for example, keep creating the
+			// child of a parent that is gone, as fast as the garbage collector deletes it.
+			from = len(r.proxy.Trace())
+		}
 		write, n := mostRepeated(r.proxy.Trace()[from:])
 		stuck := false
 		if g.stuck != nil && (n >= loopThreshold || clock.total > lookAt+clock.silent) {

@@ -103,6 +103,14 @@ func TestAHotLoopIsCaughtWithoutFaults(t *testing.T) {
 	}
 }
 
+func TestWritesAreNoHotLoopWhileTheControllerHasYetToListAgain(t *testing.T) {
+	t.Parallel()
+	r := reportOf(t, 0, scenario, []string{"--replay=missed:3:widgets.example.com", "--", "widgets", "eager"})
+	if r.Count(report.Passed) != 1 {
+		t.Errorf("the fault should strike and pass: %+v", r.Runs)
+	}
+}
+
 func TestTwinsPassTheFaultThatCatchesTheirSibling(t *testing.T) {
 	t.Parallel()
 	for _, b := range sample(slices.Concat(bugs, furtherBugs, []bug{hotLoop}), 1) {

@@ -64,6 +64,7 @@ var bugs = map[string]struct {
 	"loops-when-empty":    {pass: edited("loops-when-empty")},
 	"replaces-on-error":   {pass: edited("replaces-on-error")},
 	"slow-and-blind":      {pass: (*controller).slow, watches: func(*controller, *builder.Builder) {}},
+	"eager":               {pass: (*controller).eager},
 	"invalid-child":       {pass: (*controller).invalidChild},
 	"asks-a-pod":          {pass: (*controller).asksAPod},
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/remotecommand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // What is in this file needs more from a shake than an API server, or cannot be shaken at all.
@@ -25,6 +26,16 @@ func (c *controller) invalidChild(ctx context.Context, w *Widget) error {
 func (c *controller) slow(ctx context.Context, w *Widget) error {
 	if time.Since(w.CreationTimestamp.Time) < 2*time.Second {
 		return errAgain
+	}
+	return c.keep(ctx, w)
+}
+
+// eager retries its status with no pause until its cache has caught up, which is wasteful but ends.
+func (c *controller) eager(ctx context.Context, w *Widget) error {
+	for c.Status().Update(ctx, w) != nil {
+		if err := c.Get(ctx, client.ObjectKeyFromObject(w), w); err != nil {
+			return client.IgnoreNotFound(err)
+		}
 	}
 	return c.keep(ctx, w)
 }
