@@ -124,7 +124,7 @@ func (e *engine) conclude(ctx context.Context, p *Pass, obj client.Object, err e
 		return reconcile.Result{}, statusErr
 	}
 
-	afterRefusal := e.refusals.Next(p.view.Key, p.view.Generation, p.journal.Refused)
+	afterRefusal := e.refusals.Next(p.view.Key, p.view.Given.GetGeneration(), p.journal.Refused)
 	result := reconcile.Result{RequeueAfter: queue.Sooner(p.journal.Requeue, afterRefusal), Priority: new(0)}
 	if o != nil {
 		result.RequeueAfter = queue.Sooner(result.RequeueAfter, o.Retry)
@@ -142,7 +142,7 @@ func (e *engine) conclude(ctx context.Context, p *Pass, obj client.Object, err e
 // writeStatus stores obj's status, with the conditions of the verdict, if that differs from what is stored.
 // If the API server refuses that status, the library's conditions are stored alone, so that the object says what is wrong.
 func (e *engine) writeStatus(ctx context.Context, p *Pass, obj client.Object, v status.Verdict) error {
-	before := p.view.Parent
+	before := p.view.Given
 	write := func(base client.Object, conditions []metav1.Condition) error {
 		change := status.Change{Before: base, After: obj, Verdict: v, Declared: e.conditions, Conditions: conditions}
 		return p.view.PatchStatus(ctx, e.status, func(target client.Object) { e.status.Merge(target, change) })

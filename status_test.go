@@ -1,6 +1,7 @@
 package settle_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,22 +53,64 @@ func TestGuarantee1StatusIsWrittenOnceHoweverThePassEnds(t *testing.T) {
 	equal(t, "status writes", 4, ctl.Requests().Count("patch", "widgets/status"))
 }
 
+// lateWriters are the ways in which a pass can learn that someone else has written the status since it began.
+var lateWriters = map[string]func(context.Context, *settle.Pass) error{
+	"from the status write": func(context.Context, *settle.Pass) error { return nil },
+	"from a metadata write": func(ctx context.Context, pass *settle.Pass) error {
+		return pass.PatchMetadata(ctx, func(_, annotations map[string]string) { annotations["seen"] = "true" })
+	},
+}
+
 func TestGuarantee1OtherWritersConditionsSurvive(t *testing.T) {
 	t.Parallel()
-	env, g := cluster.Namespace(t), newGate()
-	run(env, func(ctx context.Context, _ *settle.Pass, _ *Widget) error { g.wait(ctx); return nil })
-	w := widget("w", "")
-	env.Create(w)
-	atLeast(env, &g.entered, 1)
-	meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Audited", Status: "True", Reason: "Done"})
-	w.Status.Note = "theirs"
-	if err := env.Client.Status().Update(t.Context(), w); err != nil {
-		t.Fatal(err)
+	for name, write := range lateWriters {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			env, g := cluster.Namespace(t), newGate()
+			run(env, func(ctx context.Context, pass *settle.Pass, _ *Widget) error { g.wait(ctx); return write(ctx, pass) })
+			w := widget("w", "")
+			env.Create(w)
+			atLeast(env, &g.entered, 1)
+			meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Audited", Status: "True", Reason: "Done"})
+			w.Status.Note = "theirs"
+			if err := env.Client.Status().Update(t.Context(), w); err != nil {
+				t.Fatal(err)
+			}
+			close(g.open)
+			env.WaitReady(w)
+			equal(t, "conditions", []string{"Audited=True", "Ready=True"}, conditionsOf(w))
+			equal(t, "note", "theirs", w.Status.Note)
+		})
 	}
-	close(g.open)
-	env.WaitReady(w)
-	equal(t, "conditions", []string{"Audited=True", "Ready=True"}, conditionsOf(w))
-	equal(t, "note", "theirs", w.Status.Note)
+}
+
+// A status write starts no pass, so the new leader would never correct what a former one has written late.
+func TestGuarantee1StatusNeverReplacesThatOfALaterPass(t *testing.T) {
+	t.Parallel()
+	for name, write := range lateWriters {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			env, g := cluster.Namespace(t), newGate()
+			run(env, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+				if ready := meta.FindStatusCondition(w.Status.Conditions, "Ready"); ready != nil {
+					w.Status.Note = cmp.Or(w.Status.Note, "followed "+ready.Reason)
+					return nil
+				}
+				g.wait(ctx)
+				return errors.Join(write(ctx, pass), errors.New("outdated"))
+			})
+			w := widget("w", "")
+			env.Create(w)
+			atLeast(env, &g.entered, 1)
+			meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Ready", Status: "True", Reason: "NewLeader", ObservedGeneration: 1})
+			if err := env.Client.Status().Update(t.Context(), w); err != nil {
+				t.Fatal(err)
+			}
+			close(g.open)
+			env.WaitUntil(w, "have a note", func() bool { return w.Status.Note != "" })
+			equal(t, "note", "followed NewLeader", w.Status.Note)
+		})
+	}
 }
 
 func TestGuarantee1StatusNeverLandsOnANewerObject(t *testing.T) {

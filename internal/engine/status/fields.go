@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -38,6 +39,12 @@ func (f Fields) Conditions(obj client.Object) *[]metav1.Condition {
 	return f.of(obj).FieldByIndex(f.conditionsField).Addr().Interface().(*[]metav1.Condition)
 }
 
+// HasOtherVerdict reports whether obj has a Ready condition that an earlier version of it lacks.
+func (f Fields) HasOtherVerdict(obj, earlier client.Object) bool {
+	ready := meta.FindStatusCondition(*f.Conditions(obj), ConditionReady)
+	return ready != nil && !equality.Semantic.DeepEqual(ready, meta.FindStatusCondition(*f.Conditions(earlier), ConditionReady))
+}
+
 // ObservedGeneration returns 0 if the field is not set.
 func (f Fields) ObservedGeneration(obj client.Object) int64 {
 	if v := reflect.Indirect(f.of(obj).FieldByIndex(f.generationField)); v.IsValid() {
@@ -56,7 +63,7 @@ func (f Fields) setObservedGeneration(obj client.Object, generation int64) {
 
 // Change is what a reconcile does to a status.
 type Change struct {
-	// Before is the object as it is stored, and After as the controller has left it.
+	// Before is the object as the controller was given it, and After as the controller has left it.
 	Before, After client.Object
 	Verdict       Verdict
 	// Declared are the controller's own condition types, and Conditions are those of them that it has set.

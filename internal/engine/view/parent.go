@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -52,7 +53,7 @@ func (v *View) ReadParent(ctx context.Context) error {
 
 // Begin returns the copy of the parent that the controller's function gets.
 func (v *View) Begin() client.Object {
-	v.Generation, v.metadataChanged = v.Parent.GetGeneration(), false
+	v.Given, v.metadataChanged = v.Parent, false
 	obj := watch.Clone(v.Parent)
 	// If a controller copied the records to a child with the other annotations, each write of one would change that child's spec.
 	maps.DeleteFunc(obj.GetAnnotations(), func(name, _ string) bool {
@@ -121,7 +122,7 @@ func (v *View) ConfirmParent(ctx context.Context) error {
 	}
 	// The versions are compared first, since a cache may drop labels or annotations.
 	sameMetadata := obj.GetResourceVersion() == v.Parent.GetResourceVersion() || watch.SameLabelsAndAnnotations(obj, v.Parent)
-	if obj.GetGeneration() == v.Generation && sameMetadata && !v.metadataChanged {
+	if obj.GetGeneration() == v.Given.GetGeneration() && sameMetadata && !v.metadataChanged {
 		return nil
 	}
 	return v.parentChanged()
@@ -177,9 +178,17 @@ func (v *View) PatchParent(ctx context.Context, edit func(client.Object)) error 
 	})
 }
 
-// PatchStatus stores the change that edit makes to the parent's status, if any.
+var errSuperseded = errors.New("another Ready condition was stored after the version that this reconcile has read")
+
+// PatchStatus stores the change that edit makes to the parent's status, if any. It refuses to replace a verdict that this reconcile
+// has not seen. That may be a new leader's, which would never learn that it was replaced, since a status write starts no reconcile.
 func (v *View) PatchStatus(ctx context.Context, fields status.Fields, edit func(client.Object)) error {
-	return v.writeParent(ctx, edit, func(obj client.Object, patch client.Patch) error {
+	superseded := false
+	err := v.writeParent(ctx, func(obj client.Object) {
+		if superseded = fields.HasOtherVerdict(obj, v.Given); !superseded {
+			edit(obj)
+		}
+	}, func(obj client.Object, patch client.Patch) error {
 		if fields.IsZero(v.Parent) {
 			// A missing status decodes to zero values. A patch against those would leave out the fields that are
 			// still empty, which the CRD may require.
@@ -192,6 +201,10 @@ func (v *View) PatchStatus(ctx context.Context, fields status.Fields, edit func(
 		}
 		return v.store.Client.Status().Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
 	})
+	if superseded {
+		return errSuperseded
+	}
+	return err
 }
 
 // writeParent sends an edit under an optimistic lock, so that it overwrites no

@@ -24,8 +24,8 @@ type View struct {
 	Key types.NamespacedName
 	// Parent is the newest known version of the parent. It is replaced, and never changed.
 	Parent client.Object
-	// Generation is that of the parent which the controller's function was given.
-	Generation int64
+	// Given is the version that the controller's function was given a copy of.
+	Given client.Object
 
 	store   *Store
 	entry   *entry
