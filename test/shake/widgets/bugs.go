@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -129,13 +130,18 @@ func (c *controller) keepOnly(ctx context.Context, w *Widget, child *corev1.Conf
 		return err
 	}
 	others, err := c.labelled(ctx, w, all)
-	for _, other := range others {
-		if err == nil && other.Name != child.Name {
-			err = client.IgnoreNotFound(c.Delete(ctx, &other))
-		}
+	// A former leader must not delete what the next one has made for a newer spec.
+	var newest Widget
+	if err := cmp.Or(err, c.live.Get(ctx, client.ObjectKeyFromObject(w), &newest)); err != nil || newest.Generation != w.Generation {
+		return client.IgnoreNotFound(err)
 	}
-	if err != nil {
-		return err
+	for _, other := range others {
+		if other.Name == child.Name {
+			continue
+		}
+		if err := c.Delete(ctx, &other); client.IgnoreNotFound(err) != nil {
+			return err
+		}
 	}
 	return c.ready(ctx, w)
 }

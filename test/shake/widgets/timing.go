@@ -226,8 +226,10 @@ func (c *controller) cleanUpBySpec(ctx context.Context, w *Widget) error {
 	child := childOf(w)
 	child.Name += "-" + w.Spec.Text
 	if w.DeletionTimestamp != nil {
-		if err := c.Delete(ctx, child); client.IgnoreNotFound(err) != nil {
-			return err
+		if !c.mended {
+			if err := c.Delete(ctx, child); client.IgnoreNotFound(err) != nil {
+				return err
+			}
 		}
 		controllerutil.RemoveFinalizer(w, finalizer)
 		return c.Update(ctx, w)
