@@ -18,6 +18,7 @@ import (
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/settletest"
 )
 
 func TestGuarantee1StatusIsWrittenOnceHoweverThePassEnds(t *testing.T) {
@@ -53,30 +54,37 @@ func TestGuarantee1StatusIsWrittenOnceHoweverThePassEnds(t *testing.T) {
 	equal(t, "status writes", 4, ctl.Requests().Count("patch", "widgets/status"))
 }
 
-// lateWriters are the ways in which a pass can learn that someone else has written the status since it began.
-var lateWriters = map[string]func(context.Context, *settle.Pass) error{
+// conflicts are the ways in which a pass can learn that someone else has written the status since it began.
+var conflicts = map[string]func(context.Context, *settle.Pass) error{
 	"from the status write": func(context.Context, *settle.Pass) error { return nil },
 	"from a metadata write": func(ctx context.Context, pass *settle.Pass) error {
 		return pass.PatchMetadata(ctx, func(_, annotations map[string]string) { annotations["seen"] = "true" })
 	},
 }
 
+// overtake creates a widget, and stores a condition and a note in its status while its first pass waits at the gate.
+func overtake(t *testing.T, env *settletest.Env, g *gate, condition metav1.Condition, note string) *Widget {
+	t.Helper()
+	w := widget("w", "")
+	env.Create(w)
+	atLeast(env, &g.entered, 1)
+	meta.SetStatusCondition(&w.Status.Conditions, condition)
+	w.Status.Note = note
+	if err := env.Client.Status().Update(t.Context(), w); err != nil {
+		t.Fatal(err)
+	}
+	close(g.open)
+	return w
+}
+
 func TestGuarantee1OtherWritersConditionsSurvive(t *testing.T) {
 	t.Parallel()
-	for name, write := range lateWriters {
+	for name, write := range conflicts {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			env, g := cluster.Namespace(t), newGate()
 			run(env, func(ctx context.Context, pass *settle.Pass, _ *Widget) error { g.wait(ctx); return write(ctx, pass) })
-			w := widget("w", "")
-			env.Create(w)
-			atLeast(env, &g.entered, 1)
-			meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Audited", Status: "True", Reason: "Done"})
-			w.Status.Note = "theirs"
-			if err := env.Client.Status().Update(t.Context(), w); err != nil {
-				t.Fatal(err)
-			}
-			close(g.open)
+			w := overtake(t, env, g, metav1.Condition{Type: "Audited", Status: "True", Reason: "Done"}, "theirs")
 			env.WaitReady(w)
 			equal(t, "conditions", []string{"Audited=True", "Ready=True"}, conditionsOf(w))
 			equal(t, "note", "theirs", w.Status.Note)
@@ -87,7 +95,7 @@ func TestGuarantee1OtherWritersConditionsSurvive(t *testing.T) {
 // A status write starts no pass, so the new leader would never correct what a former one has written late.
 func TestGuarantee1StatusNeverReplacesThatOfALaterPass(t *testing.T) {
 	t.Parallel()
-	for name, write := range lateWriters {
+	for name, write := range conflicts {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			env, g := cluster.Namespace(t), newGate()
@@ -99,14 +107,7 @@ func TestGuarantee1StatusNeverReplacesThatOfALaterPass(t *testing.T) {
 				g.wait(ctx)
 				return errors.Join(write(ctx, pass), errors.New("outdated"))
 			})
-			w := widget("w", "")
-			env.Create(w)
-			atLeast(env, &g.entered, 1)
-			meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Ready", Status: "True", Reason: "NewLeader", ObservedGeneration: 1})
-			if err := env.Client.Status().Update(t.Context(), w); err != nil {
-				t.Fatal(err)
-			}
-			close(g.open)
+			w := overtake(t, env, g, metav1.Condition{Type: "Ready", Status: "True", Reason: "NewLeader", ObservedGeneration: 1}, "")
 			env.WaitUntil(w, "have a note", func() bool { return w.Status.Note != "" })
 			equal(t, "note", "followed NewLeader", w.Status.Note)
 		})
