@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-//go:embed crd/*.yaml rbac/*.yaml webhook/manifests.yaml
+//go:embed crd/*.yaml rbac/*.yaml webhook/*.yaml
 var files embed.FS
 
 // groups maps each controller to the API group of its kinds.
@@ -62,6 +62,12 @@ func Rules(controllers ...string) []rbacv1.PolicyRule {
 // Webhooks returns the operator's admission webhooks. They call a Service and have no caBundle.
 func Webhooks() *admissionv1.ValidatingWebhookConfiguration {
 	return decode[admissionv1.ValidatingWebhookConfiguration]("webhook/manifests.yaml")[0]
+}
+
+// Protection returns, as YAML, the admission policy and its binding that refuse the deletion of a protected MyApp.
+func Protection() []byte {
+	data, _ := files.ReadFile("webhook/protect.yaml") // It is compiled in.
+	return data
 }
 
 func orAll(controllers []string) []string {

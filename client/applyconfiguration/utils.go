@@ -36,8 +36,14 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.ClassRolloutApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ConfigSource"):
 		return &appsv1.ConfigSourceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Container"):
+		return &appsv1.ContainerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ContainerSecurity"):
+		return &appsv1.ContainerSecurityApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("DefaultAnnotations"):
 		return &appsv1.DefaultAnnotationsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Destination"):
+		return &appsv1.DestinationApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Disruption"):
 		return &appsv1.DisruptionApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Existing"):
@@ -50,6 +56,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.HealthApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Job"):
 		return &appsv1.JobApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("JobStatus"):
+		return &appsv1.JobStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Metrics"):
 		return &appsv1.MetricsApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Mount"):
@@ -62,6 +70,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.MyAppStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Peer"):
 		return &appsv1.PeerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Pod"):
+		return &appsv1.PodApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("PodDefaults"):
 		return &appsv1.PodDefaultsApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("PodMonitor"):
@@ -72,6 +82,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.ResourcesApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Rollout"):
 		return &appsv1.RolloutApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("RolloutStage"):
+		return &appsv1.RolloutStageApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Rules"):
 		return &appsv1.RulesApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Security"):
@@ -84,6 +96,12 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.SettingsApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Shutdown"):
 		return &appsv1.ShutdownApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Sidecar"):
+		return &appsv1.SidecarApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ViolatingApp"):
+		return &appsv1.ViolatingAppApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Violations"):
+		return &appsv1.ViolationsApplyConfiguration{}
 
 		// Group=databases.spotahome.com, Version=v1
 	case databasesv1.SchemeGroupVersion.WithKind("AuthSettings"):

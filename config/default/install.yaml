@@ -39,7 +39,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: settle-myapp}
 rules:
-- {"apiGroups":[""],"resources":["configmaps","persistentvolumeclaims","secrets"],"verbs":["get","list","watch"]}
+- {"apiGroups":[""],"resources":["configmaps","namespaces","persistentvolumeclaims","secrets"],"verbs":["get","list","watch"]}
 - {"apiGroups":[""],"resources":["pods"],"verbs":["create","get","list","patch","watch"]}
 - {"apiGroups":[""],"resources":["serviceaccounts","services"],"verbs":["create","delete","get","list","patch","watch"]}
 - {"apiGroups":["apps"],"resources":["deployments"],"verbs":["create","delete","get","list","patch","watch"]}
@@ -358,3 +358,34 @@ webhooks:
     - myapps
   sideEffects: None
   timeoutSeconds: 3
+---
+# The API server evaluates this by itself, so it holds while the operator is down.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: settle-protect
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups: [apps.settle.dev]
+      apiVersions: ["*"]
+      operations: [DELETE]
+      resources: [myapps]
+  validations:
+  # A namespace that is being deleted would otherwise never go, with all else in it gone already.
+  - expression: >-
+      oldObject.metadata.?annotations[?'settle.dev/protect'].orValue('') != 'true' ||
+      has(namespaceObject.metadata.deletionTimestamp)
+    reason: Forbidden
+    messageExpression: >-
+      'the app is protected: to delete it, first run "kubectl annotate -n ' + oldObject.metadata.namespace +
+      ' myapp/' + oldObject.metadata.name + ' settle.dev/protect-"'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: settle-protect
+spec:
+  policyName: settle-protect
+  validationActions: [Deny]

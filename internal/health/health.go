@@ -29,6 +29,7 @@ const (
 	Failed      State = "failed"
 	Terminating State = "terminating"
 	Unknown     State = "unknown"
+	Warning     State = "warning" // Only check gives this, for a verdict that warns.
 	Missing     State = "missing" // There is no such object.
 	Gone        State = "gone"    // There is no such object, and that was waited for.
 )
@@ -54,6 +55,8 @@ type Verdict struct {
 	Message string `json:"message"`
 	// Stalled means that this generation will get no further without help.
 	Stalled bool `json:"-"`
+	// Warns means that the object is ready, but that the reason is worth someone's attention.
+	Warns bool `json:"-"`
 }
 
 // Detail returns the reason and message as one line that is safe to print.
@@ -165,7 +168,7 @@ func (j Judge) byRules(kind string, parts []part) Verdict {
 			}
 		}
 	}
-	v.State, v.Stalled = states[worst], worst == meansStalled
+	v.State, v.Stalled, v.Warns = states[worst], worst == meansStalled, worst == meansWarning
 	return v
 }
 
@@ -191,7 +194,7 @@ func newestGeneration(parts []part) (newest int64) {
 }
 
 var states = map[meaning]State{
-	meansFine: Ready, meansDone: Ready, meansRunning: Running, meansPaused: Paused, meansUnknown: Unknown,
+	meansFine: Ready, meansWarning: Ready, meansDone: Ready, meansRunning: Running, meansPaused: Paused, meansUnknown: Unknown,
 	meansProgressing: Progressing, meansFailed: Failed, meansStalled: Failed,
 }
 

@@ -26,6 +26,7 @@ type meaning int
 const (
 	meansNothing meaning = iota // No rule matches.
 	meansFine
+	meansWarning
 	meansRunning
 	meansUnknown
 	meansProgressing
@@ -35,7 +36,7 @@ const (
 	meansPaused
 )
 
-var meanings = []string{"fine", "running", "unknown", "progressing", "failed", "stalled", "done", "paused"}
+var meanings = []string{"fine", "warning", "running", "unknown", "progressing", "failed", "stalled", "done", "paused"}
 
 func (m *meaning) UnmarshalYAML(node *yaml.Node) error {
 	if *m = meaning(slices.Index(meanings, node.Value) + 1); *m == 0 {

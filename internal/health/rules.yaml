@@ -13,6 +13,10 @@ rules:
 - {type: "(Reconciliation|Orchestration|Replica)?Paused|Suspended", status: "True", means: paused}
 - {type: Ready, reason: Simulated, means: done}
 
+# Settle's own kinds. These conditions do not affect Ready, so that they never hold up the deploy that would end them.
+- {kind: MyApp.apps.settle.dev, type: AtRisk, status: "True", means: warning}
+- {kind: MyApp.apps.settle.dev, type: JobsHealthy, status: "False", means: warning}
+
 # Kubernetes' own kinds, where the general rules would be wrong.
 - {kind: Job.batch, type: Complete, status: "True", means: done}
 - {kind: Job.batch, type: Failed|FailureTarget, status: "True", means: stalled}

@@ -34,13 +34,20 @@ func (r readers) reviewApp(ctx context.Context, req admission.Request) (admissio
 	if err := json.Unmarshal(req.Object.Raw, &app); err != nil {
 		return admission.Response{}, fmt.Errorf("decoding the app: %w", err)
 	}
-	class, err := r.classOf(ctx, app.Spec.ClassName)
+	var namespace corev1.Namespace
+	if app.Spec.ClassName == "" {
+		if err := r.live.Get(ctx, client.ObjectKey{Name: req.Namespace}, &namespace); client.IgnoreNotFound(err) != nil {
+			return admission.Response{}, fmt.Errorf("reading the namespace: %w", err)
+		}
+	}
+	className := render.ClassName(&app.Spec, namespace.Labels)
+	class, err := r.classOf(ctx, className)
 	if err != nil {
 		return admission.Response{}, err
 	}
 	warnings := advice(&app.Spec)
-	if class == nil && app.Spec.ClassName != "" {
-		warnings = append(warnings, fmt.Sprintf("spec.className: AppClass %s does not exist; the app waits for it", app.Spec.ClassName))
+	if class == nil && className != "" {
+		warnings = append(warnings, fmt.Sprintf("spec.className: AppClass %s does not exist; the app waits for it", className))
 		return admission.Allowed("").WithWarnings(warnings...), nil
 	}
 	rendered, err := render.New(&app, ptr.Deref(class, appsv1.AppClass{}).Spec.Settings)

@@ -47,11 +47,22 @@ func (r readers) reviewPod(ctx context.Context, req admission.Request) (admissio
 	case class.Spec.Rules == nil:
 		return admission.Allowed(""), nil
 	}
-	if faults := podFaults(class.Spec.Rules, &pod.Spec, &old.Spec); len(faults) > 0 {
-		return admission.Denied(fmt.Sprintf("AppClass %s refuses the pod: %s", class.Name, strings.Join(faults[:min(len(faults), maxFindings)], "; "))), nil
+	var refusals, warnings []string
+	for _, f := range podFaults(class.Spec.Rules, &pod.Spec, &old.Spec) {
+		if text := fmt.Sprintf("%s (rules.%s)", f.text, f.rule); render.Enforces(class.Spec.Rules, f.rule) {
+			refusals = append(refusals, text)
+		} else {
+			warnings = append(warnings, fmt.Sprintf("a rule of AppClass %s is broken, but not enforced: %s", class.Name, text))
+		}
 	}
-	return admission.Allowed(""), nil
+	if len(refusals) > 0 {
+		return admission.Denied(fmt.Sprintf("AppClass %s refuses the pod: %s", class.Name, strings.Join(refusals[:min(len(refusals), maxFindings)], "; "))), nil
+	}
+	return admission.Allowed("").WithWarnings(warnings[:min(len(warnings), maxFindings)]...), nil
 }
+
+// fault is one way in which a pod breaks a rule.
+type fault struct{ rule, text string }
 
 // classOf asks the API server too if the cache has no such class, which may be a moment old.
 func (r readers) classOf(ctx context.Context, name string) (*appsv1.AppClass, error) {
@@ -63,10 +74,10 @@ func (r readers) classOf(ctx context.Context, name string) (*appsv1.AppClass, er
 }
 
 // podFaults checks only what differs from old, so that a pod from before the rules can still be debugged and mended.
-func podFaults(rules *appsv1.Rules, pod, old *corev1.PodSpec) (faults []string) {
+func podFaults(rules *appsv1.Rules, pod, old *corev1.PodSpec) (faults []fault) {
 	checkImage := func(field, image string) {
 		if !render.ImageAllowed(rules.Registries, image) {
-			faults = append(faults, fmt.Sprintf("%s: %s is not from one of %v (rules.registries)", field, image, rules.Registries))
+			faults = append(faults, fault{"registries", fmt.Sprintf("%s: %s is not from one of %v", field, image, rules.Registries)})
 		}
 	}
 	checkContainers := func(list string, containers, before []corev1.Container) {
@@ -98,10 +109,10 @@ func podFaults(rules *appsv1.Rules, pod, old *corev1.PodSpec) (faults []string) 
 	return faults
 }
 
-func missing(field, rule string, required []corev1.ResourceName, have corev1.ResourceList) (faults []string) {
+func missing(field, rule string, required []corev1.ResourceName, have corev1.ResourceList) (faults []fault) {
 	for _, name := range required {
 		if quantity := have[name]; quantity.IsZero() {
-			faults = append(faults, fmt.Sprintf("%s.%s: set it above zero (rules.%s)", field, name, rule))
+			faults = append(faults, fault{rule, fmt.Sprintf("%s.%s: set it above zero", field, name)})
 		}
 	}
 	return faults

@@ -19,6 +19,7 @@ import (
 // +kubebuilder:printcolumn:name="Default",type=boolean,JSONPath=`.spec.default`
 // +kubebuilder:printcolumn:name="Apps",type=integer,JSONPath=`.status.apps`
 // +kubebuilder:printcolumn:name="Updated",type=integer,JSONPath=`.status.updatedApps`
+// +kubebuilder:printcolumn:name="Violations",type=integer,JSONPath=`.status.violations.count`,priority=1
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -41,7 +42,8 @@ type AppClass struct {
 
 // AppClassSpec holds settings and rules.
 type AppClassSpec struct {
-	// default makes this the class of apps that name none. Of several, the oldest counts.
+	// default makes this the class of apps that name none, and whose namespace names none in the label
+	// settle.dev/class. Of several, the oldest counts.
 	// +optional
 	Default *bool `json:"default,omitempty"`
 
@@ -74,6 +76,23 @@ type Settings struct {
 	// +optional
 	Pod *PodDefaults `json:"pod,omitempty"`
 
+	// env is added to the main container of every app, and so to its jobs. An app's own env goes over it.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=1000
+	Env []corev1.EnvVar `json:"env,omitempty"`
+
+	// sidecars are added to every app, and start before its init containers. Each needs an image, and
+	// each of their ports needs "service: false".
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=20
+	// +kubebuilder:validation:items:XValidation:rule="has(self.image)",message="a sidecar of a class needs an image"
+	// +kubebuilder:validation:items:XValidation:rule="!has(self.ports) || self.ports.all(p, !p.?service.orValue(true))",message="a class cannot add ports to the apps' Services: set service: false on each"
+	Sidecars []Sidecar `json:"sidecars,omitempty"`
+
 	// shutdown holds defaults for the apps' field of that name.
 	// +optional
 	Shutdown *Shutdown `json:"shutdown,omitempty"`
@@ -102,6 +121,13 @@ type Settings struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=100
 	AlwaysAllowFrom []networkingv1.NetworkPolicyPeer `json:"alwaysAllowFrom,omitempty"`
+
+	// alwaysAllowTo lists where even apps that set allowTo may connect to, such as a collector of traces.
+	// Each is an egress rule as in a NetworkPolicy.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	AlwaysAllowTo []networkingv1.NetworkPolicyEgressRule `json:"alwaysAllowTo,omitempty"`
 }
 
 // PodDefaults are defaults for pods. An app's own fields and its podTemplate go over them.
@@ -191,81 +217,6 @@ type PodMonitor struct {
 	Labels map[string]string `json:"labels,omitempty"`
 }
 
-// Rules limit what apps may ask for. A list that is left out allows everything.
-// In patterns, "*" stands for any text.
-type Rules struct {
-	// namespaces are patterns for the namespaces whose apps may use the class.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=1000
-	Namespaces []string `json:"namespaces,omitempty"`
-
-	// registries are where images may come from: a host, or a host and a path such as
-	// registry.example.com/team. An image with no host is from docker.io.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=1000
-	Registries []string `json:"registries,omitempty"`
-
-	// hosts are patterns for the hosts that apps may expose.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=1000
-	Hosts []string `json:"hosts,omitempty"`
-
-	// serviceTypes are the types that Services may have.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:items:Enum=ClusterIP;NodePort;LoadBalancer
-	ServiceTypes []corev1.ServiceType `json:"serviceTypes,omitempty"`
-
-	// annotations are patterns for the annotation keys that apps may set on any child or pod.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=1000
-	Annotations []string `json:"annotations,omitempty"`
-
-	// maxReplicas limits replicas and autoscale.max. It cannot limit an external autoscaler.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	MaxReplicas int32 `json:"maxReplicas,omitempty"`
-
-	// maxResources limits the requests and the limits of a pod, with its sidecars. If it has memory,
-	// every container needs a memory limit.
-	// +optional
-	MaxResources corev1.ResourceList `json:"maxResources,omitempty"`
-
-	// requiredRequests are the resources that every container must request.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=20
-	RequiredRequests []corev1.ResourceName `json:"requiredRequests,omitempty"`
-
-	// requiredLimits are the resources that every container must have a limit for.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=20
-	RequiredLimits []corev1.ResourceName `json:"requiredLimits,omitempty"`
-
-	// allowPodTemplate lets apps use podTemplate, and give their pods labels with existing.selector. The default is true.
-	// +optional
-	AllowPodTemplate *bool `json:"allowPodTemplate,omitempty"`
-
-	// allowUnsetSecurity lets apps have pods that do not pass the restricted Pod Security level. The default is true.
-	// +optional
-	AllowUnsetSecurity *bool `json:"allowUnsetSecurity,omitempty"`
-
-	// allowHostAccess lets apps use what the baseline Pod Security level forbids, such as host namespaces,
-	// hostPath, hostPort, privileged containers and most added capabilities. The default is false.
-	// +optional
-	AllowHostAccess *bool `json:"allowHostAccess,omitempty"`
-}
-
 // ClassRollout says how a change of settings spreads.
 type ClassRollout struct {
 	// maxConcurrent is the number of apps in a wave, or a percentage of the class's apps, rounded
@@ -275,6 +226,30 @@ type ClassRollout struct {
 	// +kubebuilder:validation:MaxLength=4
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1 : self.matches('^(100|[1-9][0-9]?)%$')",message="use a number from 1, or a percentage from 1% to 100%"
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
+
+	// order lists stages, such as staging and production. The waves of one stage end before those of the next
+	// begin. An app is in the first stage that selects it, and the apps that none selects come last.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=20
+	Order []RolloutStage `json:"order,omitempty"`
+
+	// paused lets no further app move to the settings. Rules still hold at once.
+	// +optional
+	Paused *bool `json:"paused,omitempty"`
+}
+
+// RolloutStage selects apps by their namespace's labels, by their own, or by both.
+//
+// +kubebuilder:validation:MinProperties=1
+type RolloutStage struct {
+	// namespaceSelector selects by the labels of the app's namespace.
+	// +optional
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
+	// selector selects by the app's metadata.labels.
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 }
 
 // AppClassStatus shows how far the settings have spread.
@@ -299,7 +274,7 @@ type AppClassStatus struct {
 	Revision string `json:"revision,omitempty"`
 
 	// stableRevision names the last settings that reached every app. New apps get these while a
-	// rollout is stopped.
+	// rollout is stopped or paused, or goes through stages.
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	StableRevision string `json:"stableRevision,omitempty"`
@@ -311,6 +286,10 @@ type AppClassStatus struct {
 	// updatedApps is how many of those have the revision.
 	// +optional
 	UpdatedApps *int32 `json:"updatedApps,omitempty"`
+
+	// violations counts and names the apps that break a rule with the settings in the spec. It is absent if the class has no rules.
+	// +optional
+	Violations Violations `json:"violations,omitzero"`
 }
 
 // AppClassList is a list of AppClass objects.

@@ -17,7 +17,7 @@ import (
 // +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.selector
 // +kubebuilder:resource:categories=settle
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 63",message="metadata.name becomes a label on the pods: shorten it to 63 characters"
-// +kubebuilder:validation:XValidation:rule="!(has(self.spec.port) || has(self.spec.ports) && size(self.spec.ports) > 0) || self.spec.?existing.serviceName.hasValue() || self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name becomes the name of a Service: start it with a letter, and use only lower-case letters, digits and '-'"
+// +kubebuilder:validation:XValidation:rule="!(has(self.spec.port) || has(self.spec.ports) && self.spec.ports.exists(p, p.?service.orValue(true))) || self.spec.?existing.serviceName.hasValue() || self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name becomes the name of a Service: start it with a letter, and use only lower-case letters, digits and '-'"
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.jobs) || self.spec.jobs.all(job, self.metadata.name.size() + 1 + job.name.size() <= 52)",message="each job becomes a CronJob named APP-JOB, which may have 52 characters: shorten the job's name or the app's"
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.status.readyReplicas`
@@ -47,7 +47,7 @@ type MyApp struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.port) || !has(self.ports) || size(self.ports) == 0",message="set port or ports, not both"
 // +kubebuilder:validation:XValidation:rule="has(self.existing) == has(oldSelf.existing)",message="existing cannot be added or removed, since a Deployment's selector cannot change: delete the app with --cascade=orphan and make it again"
-// +kubebuilder:validation:XValidation:rule="has(self.port) || has(self.ports) && size(self.ports) > 0 || !has(self.expose) || size(self.expose) == 0",message="expose needs port or ports"
+// +kubebuilder:validation:XValidation:rule="has(self.port) || has(self.ports) && size(self.ports) > 0 || has(self.sidecars) || !has(self.expose) || size(self.expose) == 0",message="expose needs port or ports"
 // +kubebuilder:validation:XValidation:rule="has(self.port) || has(self.ports) && size(self.ports) > 0 || !self.?health.path.hasValue() || has(self.health.port)",message="health.path needs port, ports or health.port"
 // +kubebuilder:validation:XValidation:rule="has(self.port) || has(self.ports) && size(self.ports) > 0 || !has(self.metrics) || has(self.metrics.port)",message="metrics needs port, ports or metrics.port"
 type MyAppSpec struct {
@@ -57,6 +57,17 @@ type MyAppSpec struct {
 	// +kubebuilder:validation:MaxLength=1024
 	// +kubebuilder:validation:Pattern=`^\S+$`
 	Image string `json:"image,omitempty"`
+
+	// imagePullPolicy is Always, IfNotPresent or Never, as in a container.
+	// +optional
+	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
+	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
+
+	// workingDir replaces the image's working directory, as in a container.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	WorkingDir string `json:"workingDir,omitempty"`
 
 	// command replaces the image's entrypoint, as in a container.
 	// +optional
@@ -94,8 +105,8 @@ type MyAppSpec struct {
 	// +listMapKey=port
 	// +listMapKey=protocol
 	// +kubebuilder:validation:MaxItems=50
-	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(p, has(p.name) && self.exists_one(q, has(q.name) && q.name == p.name))",message="with several ports, give each a name of its own"
-	// +kubebuilder:validation:XValidation:rule="self.all(p, self.exists_one(q, q.protocol == p.protocol && (has(q.servicePort) ? q.servicePort : q.port) == (has(p.servicePort) ? p.servicePort : p.port)))",message="two ports have the same servicePort: change one"
+	// +kubebuilder:validation:XValidation:rule="self.all(p, has(p.name) ? self.exists_one(q, has(q.name) && q.name == p.name) : !p.?service.orValue(true) || self.exists_one(q, q.?service.orValue(true)))",message="with several ports, give each a name of its own"
+	// +kubebuilder:validation:XValidation:rule="self.all(p, !p.?service.orValue(true) || self.exists_one(q, q.?service.orValue(true) && q.protocol == p.protocol && (has(q.servicePort) ? q.servicePort : q.port) == (has(p.servicePort) ? p.servicePort : p.port)))",message="two ports have the same servicePort: change one"
 	Ports []Port `json:"ports,omitempty"`
 
 	// replicas is the number of pods. The default is 2. With 0 the app is only its jobs. It has no
@@ -132,6 +143,25 @@ type MyAppSpec struct {
 	// +kubebuilder:validation:MaxItems=100
 	Mounts []Mount `json:"mounts,omitempty"`
 
+	// initContainers run one after another, each to its end, before the sidecars and the app start.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=20
+	InitContainers []Container `json:"initContainers,omitempty"`
+
+	// sidecars run beside the app. They start before it and stop after it. One with the name of a
+	// sidecar of the class replaces that.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=20
+	Sidecars []Sidecar `json:"sidecars,omitempty"`
+
+	// pod holds the labels, annotations and placement of every pod, those of jobs too. It goes over the class's pod.
+	// +optional
+	Pod *Pod `json:"pod,omitempty"`
+
 	// service adjusts the Service.
 	// +optional
 	Service *Service `json:"service,omitempty"`
@@ -149,6 +179,13 @@ type MyAppSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=500
 	AllowFrom []Peer `json:"allowFrom,omitzero"`
+
+	// allowTo limits where the pods may connect to, those of jobs and migrations too, with a NetworkPolicy. DNS, the
+	// app's own pods and what the class always allows stay open. An empty list allows only those.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=500
+	AllowTo []Destination `json:"allowTo,omitzero"`
 
 	// metrics has Prometheus scrape the pods: by annotations, or by a PodMonitor if the class asks for that.
 	// +optional
@@ -197,14 +234,15 @@ type MyAppSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="existing cannot change: delete the app with --cascade=orphan and make it again"
 	Existing *Existing `json:"existing,omitempty"`
 
-	// className names the AppClass. The default is the class marked as default, or else built-in values.
+	// className names the AppClass. The default is the one in the namespace's label settle.dev/class, or else
+	// the class marked as default, or else built-in values.
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	ClassName string `json:"className,omitempty"`
 
-	// podTemplate is the way out: a strategic merge patch on the pod template, for labels, sidecars,
-	// init containers and placement. The main container is named app. The class can forbid it.
+	// podTemplate is the way out: a strategic merge patch on the pod template, for what has no
+	// field. The main container is named app. The class can forbid it.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	PodTemplate *runtime.RawExtension `json:"podTemplate,omitempty"`
@@ -215,6 +253,7 @@ type MyAppStatus struct {
 	// conditions holds Ready, which means that this generation has rolled out, and, only while they
 	// are true, Reconciling, Stalled, Paused, AtRisk and ChangesDeferred. AtRisk names something that does the running
 	// pods no harm yet, such as a deleted Secret. ChangesDeferred names the children that wait for the new pods.
+	// JobsHealthy is there once a job has run, and is false while the last run of any job has failed.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -263,6 +302,18 @@ type MyAppStatus struct {
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	ClassRevision string `json:"classRevision,omitempty"`
+
+	// hosts are the hosts, each with its path, that the app's routes have.
+	// +optional
+	// +listType=set
+	Hosts []string `json:"hosts,omitempty"`
+
+	// jobs shows how the last run of each job has ended.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=50
+	Jobs []JobStatus `json:"jobs,omitempty"`
 }
 
 // MyAppList is a list of MyApp objects.

@@ -6,6 +6,43 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// Pod holds an app's own settings for its pods.
+type Pod struct {
+	// labels go on every pod, over those of the class.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// annotations go on every pod, over those of the class.
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+
+	// nodeSelector is as in a pod. Its entries go over those of the class.
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+
+	// tolerations are as in a pod, and are added to those of the class.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+
+	// affinity is as in a pod. Its nodeAffinity replaces that of the class.
+	// +optional
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
+	// priorityClassName is as in a pod, and replaces that of the class.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+
+	// imagePullSecrets are as in a pod, and are added to those of the class.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+}
+
 // Resources are a container's requests and limits.
 type Resources struct {
 	// requests are what the scheduler reserves.
@@ -15,6 +52,12 @@ type Resources struct {
 	// limits are the most that the container may use.
 	// +optional
 	Limits corev1.ResourceList `json:"limits,omitempty"`
+
+	// noLimit names the resources, such as memory, that have no limit, whatever the size says.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=20
+	NoLimit []corev1.ResourceName `json:"noLimit,omitempty"`
 }
 
 // Health is one HTTP path, or whole probes.
@@ -49,7 +92,8 @@ type Health struct {
 
 // Mount puts one source at a path.
 //
-// +kubebuilder:validation:XValidation:rule="[has(self.configMap), has(self.secret), has(self.claim), has(self.emptyDir)].exists_one(set, set)",message="set exactly one of configMap, secret, claim and emptyDir"
+// +kubebuilder:validation:XValidation:rule="[has(self.configMap), has(self.secret), has(self.claim), has(self.emptyDir), has(self.csi), has(self.projected)].exists_one(set, set)",message="set exactly one of configMap, secret, claim, emptyDir, csi and projected"
+// +kubebuilder:validation:XValidation:rule="has(self.configMap) || has(self.secret) || !(has(self.items) || has(self.defaultMode) || has(self.optional))",message="items, defaultMode and optional are for a configMap or a secret"
 type Mount struct {
 	// path is where it appears in the container.
 	// +required
@@ -57,6 +101,14 @@ type Mount struct {
 	// +kubebuilder:validation:MaxLength=1024
 	// +kubebuilder:validation:Pattern=`^/`
 	Path string `json:"path,omitempty"`
+
+	// name is the name of the volume. Mounts with the same name must have the same source, and are
+	// how containers share an emptyDir.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name,omitempty"`
 
 	// configMap names a ConfigMap, whose keys become files.
 	// +optional
@@ -80,6 +132,30 @@ type Mount struct {
 	// emptyDir is scratch space that lasts as long as the pod, as in a volume.
 	// +optional
 	EmptyDir *corev1.EmptyDirVolumeSource `json:"emptyDir,omitempty"`
+
+	// csi is a volume that a CSI driver makes for the pod, as in a volume.
+	// +optional
+	CSI *corev1.CSIVolumeSource `json:"csi,omitempty"`
+
+	// projected puts several sources into one folder, as in a volume.
+	// +optional
+	Projected *corev1.ProjectedVolumeSource `json:"projected,omitempty"`
+
+	// items picks keys of the ConfigMap or Secret and names their files, as in a volume.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	Items []corev1.KeyToPath `json:"items,omitempty"`
+
+	// defaultMode is the mode of the files of the ConfigMap or Secret, as in a volume.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=511
+	DefaultMode *int32 `json:"defaultMode,omitempty"`
+
+	// optional lets the pod start without the ConfigMap or Secret.
+	// +optional
+	Optional *bool `json:"optional,omitempty"`
 
 	// subPath mounts one file or folder of the source.
 	// +optional
@@ -110,37 +186,6 @@ type ServiceAccount struct {
 	// own account, and for an existing one whatever that says.
 	// +optional
 	MountToken *bool `json:"mountToken,omitempty"`
-}
-
-// SecurityProfile is a set of security settings.
-//
-// +kubebuilder:validation:Enum=Restricted;Unset
-type SecurityProfile string
-
-const (
-	// SecurityRestricted makes pods that pass the restricted Pod Security level.
-	SecurityRestricted SecurityProfile = "Restricted"
-	// SecurityUnset sets nothing, so that the image runs as it was built.
-	SecurityUnset SecurityProfile = "Unset"
-)
-
-// Security sets how pods are confined.
-type Security struct {
-	// profile is Restricted (the default), which passes that Pod Security level, or Unset, which sets
-	// nothing and which a class can forbid.
-	// +optional
-	Profile SecurityProfile `json:"profile,omitempty"`
-
-	// runAsUser is the user ID. Under Restricted it is also the group of the process and of its
-	// volumes, and the default is 65532.
-	// +optional
-	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=2147483647
-	RunAsUser *int64 `json:"runAsUser,omitempty"`
-
-	// readOnlyRootFilesystem lets the main container write only to its mounts.
-	// +optional
-	ReadOnlyRootFilesystem *bool `json:"readOnlyRootFilesystem,omitempty"`
 }
 
 // Shutdown says how a pod stops.

@@ -2,6 +2,7 @@ package v1
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -9,6 +10,7 @@ import (
 //
 // +kubebuilder:validation:XValidation:rule="self.?external.orValue(false) ? !(has(self.min) || has(self.max) || has(self.cpu) || has(self.memory)) : has(self.max)",message="set max, or else external: true and nothing more"
 // +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="min must not be above max"
+// +kubebuilder:validation:XValidation:rule="!self.?external.orValue(false) || !(has(self.metrics) || has(self.behavior))",message="metrics and behavior have no effect with external: true: remove them"
 type Autoscale struct {
 	// min is the fewest pods. The default is 2, or max if that is less.
 	// +optional
@@ -21,7 +23,7 @@ type Autoscale struct {
 	// +kubebuilder:validation:Maximum=10000
 	Max int32 `json:"max,omitempty"`
 
-	// cpu is the target, in percent of the request. The default is 80 if memory is not set either.
+	// cpu is the target, in percent of the request. The default is 80 if neither memory nor metrics is set.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	CPU int32 `json:"cpu,omitempty"`
@@ -30,6 +32,16 @@ type Autoscale struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	Memory int32 `json:"memory,omitempty"`
+
+	// metrics are further targets, as in a HorizontalPodAutoscaler.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=50
+	Metrics []autoscalingv2.MetricSpec `json:"metrics,omitempty"`
+
+	// behavior limits how fast the number changes, as in a HorizontalPodAutoscaler.
+	// +optional
+	Behavior *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"behavior,omitempty"`
 
 	// external leaves the number to someone else, such as KEDA. Point that at the Deployment.
 	// +optional
@@ -85,57 +97,4 @@ type Disruption struct {
 	// +kubebuilder:validation:MaxLength=4
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1 : self.matches('^(100|[1-9][0-9]?)%$')",message="0 would block every drain: use a number from 1, or a percentage from 1% to 100%"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
-}
-
-// BeforeRollout is a migration.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.command) && size(self.command) > 0 || has(self.args) && size(self.args) > 0",message="set command or args, or the Job would run the app itself"
-type BeforeRollout struct {
-	// command replaces the app's command and args.
-	// +optional
-	// +listType=atomic
-	Command []string `json:"command,omitempty"`
-
-	// args replaces the app's args.
-	// +optional
-	// +listType=atomic
-	Args []string `json:"args,omitempty"`
-
-	// timeoutSeconds is how long it may run before it counts as failed. The default is 600.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	TimeoutSeconds int64 `json:"timeoutSeconds,omitempty"`
-}
-
-// Job is a task on a schedule. A run is skipped while the one before it is still going.
-type Job struct {
-	// name makes the CronJob's name, APP-NAME.
-	// +required
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=50
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
-	Name string `json:"name,omitempty"`
-
-	// schedule is in cron format, such as "0 3 * * *" or "@hourly".
-	// +required
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:XValidation:rule="self.matches('^(@.+|[^ ]+( +[^ ]+){4})$')",message="use five fields, such as '0 3 * * *', or a word such as @daily"
-	Schedule string `json:"schedule,omitempty"`
-
-	// timeZone is a name such as Europe/Berlin. The default is that of the control plane, usually UTC.
-	// +optional
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=64
-	TimeZone string `json:"timeZone,omitempty"`
-
-	// command replaces the app's command and args.
-	// +optional
-	// +listType=atomic
-	Command []string `json:"command,omitempty"`
-
-	// args replaces the app's args.
-	// +optional
-	// +listType=atomic
-	Args []string `json:"args,omitempty"`
 }

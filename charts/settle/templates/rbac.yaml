@@ -29,9 +29,9 @@ subjects:
     {{- include "settle.grant" (list $ $controller . $rules) }}
   {{- end }}
   {{- if and $.Values.namespaces (eq $controller "myapp") }}
-    {{- /* AppClasses and IngressClasses are cluster-scoped, so no Role can grant them. The events of AppClasses go to the default namespace. */}}
+    {{- /* AppClasses, IngressClasses and namespaces are cluster-scoped, so no Role can grant them. The events of AppClasses go to the default namespace. */}}
     {{- $classes := list }}
-    {{- range $rule := $rules }}{{ range $rule.resources }}{{ if or (hasPrefix "appclasses" .) (eq "ingressclasses" .) }}
+    {{- range $rule := $rules }}{{ range $rule.resources }}{{ if or (hasPrefix "appclasses" .) (has . (list "ingressclasses" "namespaces")) }}
       {{- $classes = append $classes (dict "apiGroups" $rule.apiGroups "resources" (list .) "verbs" $rule.verbs) }}
     {{- end }}{{ end }}{{ end }}
     {{- include "settle.grant" (list $ "appclasses" "" $classes) }}

@@ -117,6 +117,115 @@ var schemaYAML = typed.YAMLObject(`types:
                                   scalar: string
                           elementRelationship: atomic
                 elementRelationship: atomic
+          - name: alwaysAllowTo
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: ports
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: endPort
+                                type:
+                                  scalar: numeric
+                              - name: port
+                                type:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                              - name: protocol
+                                type:
+                                  scalar: string
+                          elementRelationship: atomic
+                    - name: to
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: ipBlock
+                                type:
+                                  map:
+                                    fields:
+                                    - name: cidr
+                                      type:
+                                        scalar: string
+                                    - name: except
+                                      type:
+                                        list:
+                                          elementType:
+                                            scalar: string
+                                          elementRelationship: atomic
+                              - name: namespaceSelector
+                                type:
+                                  map:
+                                    fields:
+                                    - name: matchExpressions
+                                      type:
+                                        list:
+                                          elementType:
+                                            map:
+                                              fields:
+                                              - name: key
+                                                type:
+                                                  scalar: string
+                                              - name: operator
+                                                type:
+                                                  scalar: string
+                                              - name: values
+                                                type:
+                                                  list:
+                                                    elementType:
+                                                      scalar: string
+                                                    elementRelationship: atomic
+                                          elementRelationship: atomic
+                                    - name: matchLabels
+                                      type:
+                                        map:
+                                          elementType:
+                                            scalar: string
+                                    elementRelationship: atomic
+                              - name: podSelector
+                                type:
+                                  map:
+                                    fields:
+                                    - name: matchExpressions
+                                      type:
+                                        list:
+                                          elementType:
+                                            map:
+                                              fields:
+                                              - name: key
+                                                type:
+                                                  scalar: string
+                                              - name: operator
+                                                type:
+                                                  scalar: string
+                                              - name: values
+                                                type:
+                                                  list:
+                                                    elementType:
+                                                      scalar: string
+                                                    elementRelationship: atomic
+                                          elementRelationship: atomic
+                                    - name: matchLabels
+                                      type:
+                                        map:
+                                          elementType:
+                                            scalar: string
+                                    elementRelationship: atomic
+                          elementRelationship: atomic
+                elementRelationship: atomic
           - name: annotations
             type:
               map:
@@ -142,6 +251,106 @@ var schemaYAML = typed.YAMLObject(`types:
           - name: defaultSize
             type:
               scalar: string
+          - name: env
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: value
+                      type:
+                        scalar: string
+                    - name: valueFrom
+                      type:
+                        map:
+                          fields:
+                          - name: configMapKeyRef
+                            type:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                elementRelationship: atomic
+                          - name: fieldRef
+                            type:
+                              map:
+                                fields:
+                                - name: apiVersion
+                                  type:
+                                    scalar: string
+                                - name: fieldPath
+                                  type:
+                                    scalar: string
+                                elementRelationship: atomic
+                          - name: fileKeyRef
+                            type:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                  default: false
+                                - name: path
+                                  type:
+                                    scalar: string
+                                - name: volumeName
+                                  type:
+                                    scalar: string
+                                elementRelationship: atomic
+                          - name: resourceFieldRef
+                            type:
+                              map:
+                                fields:
+                                - name: containerName
+                                  type:
+                                    scalar: string
+                                - name: divisor
+                                  type:
+                                    scalar: untyped
+                                    list:
+                                      elementType:
+                                        namedType: __untyped_atomic_
+                                      elementRelationship: atomic
+                                    map:
+                                      elementType:
+                                        namedType: __untyped_deduced_
+                                      elementRelationship: separable
+                                - name: resource
+                                  type:
+                                    scalar: string
+                                elementRelationship: atomic
+                          - name: secretKeyRef
+                            type:
+                              map:
+                                fields:
+                                - name: key
+                                  type:
+                                    scalar: string
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                - name: optional
+                                  type:
+                                    scalar: boolean
+                                elementRelationship: atomic
+                elementRelationship: associative
+                keys:
+                - name
           - name: gateway
             type:
               map:
@@ -307,15 +516,59 @@ var schemaYAML = typed.YAMLObject(`types:
                   type:
                     map:
                       fields:
+                      - name: allowPrivilegeEscalation
+                        type:
+                          scalar: boolean
+                      - name: assignIDs
+                        type:
+                          scalar: boolean
+                      - name: capabilities
+                        type:
+                          map:
+                            fields:
+                            - name: add
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                            - name: drop
+                              type:
+                                list:
+                                  elementType:
+                                    scalar: string
+                                  elementRelationship: atomic
+                      - name: fsGroup
+                        type:
+                          scalar: numeric
+                      - name: fsGroupChangePolicy
+                        type:
+                          scalar: string
                       - name: profile
                         type:
                           scalar: string
                       - name: readOnlyRootFilesystem
                         type:
                           scalar: boolean
+                      - name: runAsGroup
+                        type:
+                          scalar: numeric
+                      - name: runAsNonRoot
+                        type:
+                          scalar: boolean
                       - name: runAsUser
                         type:
                           scalar: numeric
+                      - name: seccompProfile
+                        type:
+                          map:
+                            fields:
+                            - name: localhostProfile
+                              type:
+                                scalar: string
+                            - name: type
+                              type:
+                                scalar: string
                 - name: tolerations
                   type:
                     list:
@@ -362,6 +615,74 @@ var schemaYAML = typed.YAMLObject(`types:
                       elementType:
                         namedType: __untyped_deduced_
                       elementRelationship: separable
+                - name: order
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: namespaceSelector
+                            type:
+                              map:
+                                fields:
+                                - name: matchExpressions
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: matchLabels
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                                elementRelationship: atomic
+                          - name: selector
+                            type:
+                              map:
+                                fields:
+                                - name: matchExpressions
+                                  type:
+                                    list:
+                                      elementType:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: operator
+                                            type:
+                                              scalar: string
+                                          - name: values
+                                            type:
+                                              list:
+                                                elementType:
+                                                  scalar: string
+                                                elementRelationship: atomic
+                                      elementRelationship: atomic
+                                - name: matchLabels
+                                  type:
+                                    map:
+                                      elementType:
+                                        scalar: string
+                                elementRelationship: atomic
+                      elementRelationship: atomic
+                - name: paused
+                  type:
+                    scalar: boolean
           - name: rules
             type:
               map:
@@ -381,7 +702,22 @@ var schemaYAML = typed.YAMLObject(`types:
                       elementType:
                         scalar: string
                       elementRelationship: associative
+                - name: exclusiveHosts
+                  type:
+                    scalar: boolean
                 - name: hosts
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: labels
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: locked
                   type:
                     list:
                       elementType:
@@ -403,6 +739,9 @@ var schemaYAML = typed.YAMLObject(`types:
                           elementType:
                             namedType: __untyped_deduced_
                           elementRelationship: separable
+                - name: mode
+                  type:
+                    scalar: string
                 - name: namespaces
                   type:
                     list:
@@ -410,6 +749,12 @@ var schemaYAML = typed.YAMLObject(`types:
                         scalar: string
                       elementRelationship: associative
                 - name: registries
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
+                - name: requiredLabels
                   type:
                     list:
                       elementType:
@@ -433,6 +778,12 @@ var schemaYAML = typed.YAMLObject(`types:
                       elementType:
                         scalar: string
                       elementRelationship: associative
+                - name: warn
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
           - name: shutdown
             type:
               map:
@@ -443,6 +794,954 @@ var schemaYAML = typed.YAMLObject(`types:
                 - name: graceSeconds
                   type:
                     scalar: numeric
+          - name: sidecars
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: args
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: command
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: env
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: value
+                                type:
+                                  scalar: string
+                              - name: valueFrom
+                                type:
+                                  map:
+                                    fields:
+                                    - name: configMapKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: fieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: apiVersion
+                                            type:
+                                              scalar: string
+                                          - name: fieldPath
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: fileKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                            default: false
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: volumeName
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: resourceFieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: containerName
+                                            type:
+                                              scalar: string
+                                          - name: divisor
+                                            type:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                          - name: resource
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: secretKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                          elementRelationship: associative
+                          keys:
+                          - name
+                    - name: envFrom
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: configMapRef
+                                type:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                      default: ""
+                                    - name: optional
+                                      type:
+                                        scalar: boolean
+                                    elementRelationship: atomic
+                              - name: prefix
+                                type:
+                                  scalar: string
+                              - name: secretRef
+                                type:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                      default: ""
+                                    - name: optional
+                                      type:
+                                        scalar: boolean
+                                    elementRelationship: atomic
+                          elementRelationship: atomic
+                    - name: health
+                      type:
+                        map:
+                          fields:
+                          - name: liveness
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: path
+                            type:
+                              scalar: string
+                          - name: port
+                            type:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                          - name: readiness
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: startup
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                    - name: image
+                      type:
+                        scalar: string
+                    - name: imagePullPolicy
+                      type:
+                        scalar: string
+                    - name: inJobs
+                      type:
+                        scalar: boolean
+                    - name: mounts
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: claim
+                                type:
+                                  scalar: string
+                              - name: configMap
+                                type:
+                                  scalar: string
+                              - name: csi
+                                type:
+                                  map:
+                                    fields:
+                                    - name: driver
+                                      type:
+                                        scalar: string
+                                    - name: fsType
+                                      type:
+                                        scalar: string
+                                    - name: nodePublishSecretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          elementRelationship: atomic
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: volumeAttributes
+                                      type:
+                                        map:
+                                          elementType:
+                                            scalar: string
+                              - name: defaultMode
+                                type:
+                                  scalar: numeric
+                              - name: emptyDir
+                                type:
+                                  map:
+                                    fields:
+                                    - name: medium
+                                      type:
+                                        scalar: string
+                                    - name: mode
+                                      type:
+                                        scalar: numeric
+                                    - name: sizeLimit
+                                      type:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                              - name: items
+                                type:
+                                  list:
+                                    elementType:
+                                      map:
+                                        fields:
+                                        - name: key
+                                          type:
+                                            scalar: string
+                                        - name: mode
+                                          type:
+                                            scalar: numeric
+                                        - name: path
+                                          type:
+                                            scalar: string
+                                        - name: user
+                                          type:
+                                            scalar: numeric
+                                    elementRelationship: atomic
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: optional
+                                type:
+                                  scalar: boolean
+                              - name: path
+                                type:
+                                  scalar: string
+                              - name: projected
+                                type:
+                                  map:
+                                    fields:
+                                    - name: defaultMode
+                                      type:
+                                        scalar: numeric
+                                    - name: defaultUser
+                                      type:
+                                        scalar: numeric
+                                    - name: sources
+                                      type:
+                                        list:
+                                          elementType:
+                                            map:
+                                              fields:
+                                              - name: clusterTrustBundle
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: labelSelector
+                                                      type:
+                                                        map:
+                                                          fields:
+                                                          - name: matchExpressions
+                                                            type:
+                                                              list:
+                                                                elementType:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: key
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: operator
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: values
+                                                                      type:
+                                                                        list:
+                                                                          elementType:
+                                                                            scalar: string
+                                                                          elementRelationship: atomic
+                                                                elementRelationship: atomic
+                                                          - name: matchLabels
+                                                            type:
+                                                              map:
+                                                                elementType:
+                                                                  scalar: string
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: signerName
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                              - name: configMap
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: key
+                                                                type:
+                                                                  scalar: string
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                      default: ""
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    elementRelationship: atomic
+                                              - name: downwardAPI
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: fieldRef
+                                                                type:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: apiVersion
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: fieldPath
+                                                                      type:
+                                                                        scalar: string
+                                                                    elementRelationship: atomic
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: resourceFieldRef
+                                                                type:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: containerName
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: divisor
+                                                                      type:
+                                                                        scalar: untyped
+                                                                        list:
+                                                                          elementType:
+                                                                            namedType: __untyped_atomic_
+                                                                          elementRelationship: atomic
+                                                                        map:
+                                                                          elementType:
+                                                                            namedType: __untyped_deduced_
+                                                                          elementRelationship: separable
+                                                                    - name: resource
+                                                                      type:
+                                                                        scalar: string
+                                                                    elementRelationship: atomic
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                              - name: podCertificate
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: certificateChainPath
+                                                      type:
+                                                        scalar: string
+                                                    - name: credentialBundlePath
+                                                      type:
+                                                        scalar: string
+                                                    - name: keyPath
+                                                      type:
+                                                        scalar: string
+                                                    - name: keyType
+                                                      type:
+                                                        scalar: string
+                                                    - name: maxExpirationSeconds
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: signerName
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: userAnnotations
+                                                      type:
+                                                        map:
+                                                          elementType:
+                                                            scalar: string
+                                              - name: secret
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: key
+                                                                type:
+                                                                  scalar: string
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                      default: ""
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    elementRelationship: atomic
+                                              - name: serviceAccountToken
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: audience
+                                                      type:
+                                                        scalar: string
+                                                    - name: expirationSeconds
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                          elementRelationship: atomic
+                              - name: readOnly
+                                type:
+                                  scalar: boolean
+                              - name: secret
+                                type:
+                                  scalar: string
+                              - name: subPath
+                                type:
+                                  scalar: string
+                          elementRelationship: associative
+                          keys:
+                          - path
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: ports
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: appProtocol
+                                type:
+                                  scalar: string
+                              - name: containerPortName
+                                type:
+                                  scalar: string
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: nodePort
+                                type:
+                                  scalar: numeric
+                              - name: port
+                                type:
+                                  scalar: numeric
+                              - name: protocol
+                                type:
+                                  scalar: string
+                                default: TCP
+                              - name: service
+                                type:
+                                  scalar: boolean
+                              - name: servicePort
+                                type:
+                                  scalar: numeric
+                          elementRelationship: associative
+                          keys:
+                          - port
+                          - protocol
+                    - name: resources
+                      type:
+                        map:
+                          fields:
+                          - name: limits
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                          - name: noLimit
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                          - name: requests
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                    - name: security
+                      type:
+                        map:
+                          fields:
+                          - name: allowPrivilegeEscalation
+                            type:
+                              scalar: boolean
+                          - name: capabilities
+                            type:
+                              map:
+                                fields:
+                                - name: add
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: drop
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                          - name: readOnlyRootFilesystem
+                            type:
+                              scalar: boolean
+                          - name: runAsGroup
+                            type:
+                              scalar: numeric
+                          - name: runAsNonRoot
+                            type:
+                              scalar: boolean
+                          - name: runAsUser
+                            type:
+                              scalar: numeric
+                          - name: seccompProfile
+                            type:
+                              map:
+                                fields:
+                                - name: localhostProfile
+                                  type:
+                                    scalar: string
+                                - name: type
+                                  type:
+                                    scalar: string
+                    - name: size
+                      type:
+                        scalar: string
+                    - name: workingDir
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - name
           - name: sizes
             type:
               map:
@@ -462,6 +1761,12 @@ var schemaYAML = typed.YAMLObject(`types:
                               elementType:
                                 namedType: __untyped_deduced_
                               elementRelationship: separable
+                    - name: noLimit
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: associative
                     - name: requests
                       type:
                         map:
@@ -522,6 +1827,32 @@ var schemaYAML = typed.YAMLObject(`types:
           - name: updatedApps
             type:
               scalar: numeric
+          - name: violations
+            type:
+              map:
+                fields:
+                - name: apps
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                          - name: namespace
+                            type:
+                              scalar: string
+                          - name: rules
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                      elementRelationship: atomic
+                - name: count
+                  type:
+                    scalar: numeric
       default:
         observedGeneration: 0
 - name: com.github.settle-k8s.settle.api.apps.v1.MyApp
@@ -553,6 +1884,46 @@ var schemaYAML = typed.YAMLObject(`types:
                       type:
                         scalar: string
                 elementRelationship: atomic
+          - name: allowTo
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: app
+                      type:
+                        scalar: string
+                    - name: cidr
+                      type:
+                        scalar: string
+                    - name: namespace
+                      type:
+                        scalar: string
+                    - name: ports
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: endPort
+                                type:
+                                  scalar: numeric
+                              - name: port
+                                type:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                              - name: protocol
+                                type:
+                                  scalar: string
+                          elementRelationship: atomic
+                elementRelationship: atomic
           - name: args
             type:
               list:
@@ -563,6 +1934,84 @@ var schemaYAML = typed.YAMLObject(`types:
             type:
               map:
                 fields:
+                - name: behavior
+                  type:
+                    map:
+                      fields:
+                      - name: scaleDown
+                        type:
+                          map:
+                            fields:
+                            - name: policies
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: selectPolicy
+                              type:
+                                scalar: string
+                            - name: stabilizationWindowSeconds
+                              type:
+                                scalar: numeric
+                            - name: tolerance
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
+                      - name: scaleUp
+                        type:
+                          map:
+                            fields:
+                            - name: policies
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: periodSeconds
+                                        type:
+                                          scalar: numeric
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: selectPolicy
+                              type:
+                                scalar: string
+                            - name: stabilizationWindowSeconds
+                              type:
+                                scalar: numeric
+                            - name: tolerance
+                              type:
+                                scalar: untyped
+                                list:
+                                  elementType:
+                                    namedType: __untyped_atomic_
+                                  elementRelationship: atomic
+                                map:
+                                  elementType:
+                                    namedType: __untyped_deduced_
+                                  elementRelationship: separable
                 - name: cpu
                   type:
                     scalar: numeric
@@ -575,6 +2024,326 @@ var schemaYAML = typed.YAMLObject(`types:
                 - name: memory
                   type:
                     scalar: numeric
+                - name: metrics
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: containerResource
+                            type:
+                              map:
+                                fields:
+                                - name: container
+                                  type:
+                                    scalar: string
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: target
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: averageUtilization
+                                        type:
+                                          scalar: numeric
+                                      - name: averageValue
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                          - name: external
+                            type:
+                              map:
+                                fields:
+                                - name: metric
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: selector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                - name: target
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: averageUtilization
+                                        type:
+                                          scalar: numeric
+                                      - name: averageValue
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                          - name: object
+                            type:
+                              map:
+                                fields:
+                                - name: describedObject
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: apiVersion
+                                        type:
+                                          scalar: string
+                                      - name: kind
+                                        type:
+                                          scalar: string
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                - name: metric
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: selector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                - name: target
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: averageUtilization
+                                        type:
+                                          scalar: numeric
+                                      - name: averageValue
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                          - name: pods
+                            type:
+                              map:
+                                fields:
+                                - name: metric
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: name
+                                        type:
+                                          scalar: string
+                                      - name: selector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                - name: target
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: averageUtilization
+                                        type:
+                                          scalar: numeric
+                                      - name: averageValue
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                          - name: resource
+                            type:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                - name: target
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: averageUtilization
+                                        type:
+                                          scalar: numeric
+                                      - name: averageValue
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: type
+                                        type:
+                                          scalar: string
+                                      - name: value
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                          - name: type
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
                 - name: min
                   type:
                     scalar: numeric
@@ -1175,6 +2944,592 @@ var schemaYAML = typed.YAMLObject(`types:
           - name: image
             type:
               scalar: string
+          - name: imagePullPolicy
+            type:
+              scalar: string
+          - name: initContainers
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: args
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: command
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: env
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: value
+                                type:
+                                  scalar: string
+                              - name: valueFrom
+                                type:
+                                  map:
+                                    fields:
+                                    - name: configMapKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: fieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: apiVersion
+                                            type:
+                                              scalar: string
+                                          - name: fieldPath
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: fileKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                            default: false
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: volumeName
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: resourceFieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: containerName
+                                            type:
+                                              scalar: string
+                                          - name: divisor
+                                            type:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                          - name: resource
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: secretKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                          elementRelationship: associative
+                          keys:
+                          - name
+                    - name: envFrom
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: configMapRef
+                                type:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                      default: ""
+                                    - name: optional
+                                      type:
+                                        scalar: boolean
+                                    elementRelationship: atomic
+                              - name: prefix
+                                type:
+                                  scalar: string
+                              - name: secretRef
+                                type:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                      default: ""
+                                    - name: optional
+                                      type:
+                                        scalar: boolean
+                                    elementRelationship: atomic
+                          elementRelationship: atomic
+                    - name: image
+                      type:
+                        scalar: string
+                    - name: imagePullPolicy
+                      type:
+                        scalar: string
+                    - name: inJobs
+                      type:
+                        scalar: boolean
+                    - name: mounts
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: claim
+                                type:
+                                  scalar: string
+                              - name: configMap
+                                type:
+                                  scalar: string
+                              - name: csi
+                                type:
+                                  map:
+                                    fields:
+                                    - name: driver
+                                      type:
+                                        scalar: string
+                                    - name: fsType
+                                      type:
+                                        scalar: string
+                                    - name: nodePublishSecretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          elementRelationship: atomic
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: volumeAttributes
+                                      type:
+                                        map:
+                                          elementType:
+                                            scalar: string
+                              - name: defaultMode
+                                type:
+                                  scalar: numeric
+                              - name: emptyDir
+                                type:
+                                  map:
+                                    fields:
+                                    - name: medium
+                                      type:
+                                        scalar: string
+                                    - name: mode
+                                      type:
+                                        scalar: numeric
+                                    - name: sizeLimit
+                                      type:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                              - name: items
+                                type:
+                                  list:
+                                    elementType:
+                                      map:
+                                        fields:
+                                        - name: key
+                                          type:
+                                            scalar: string
+                                        - name: mode
+                                          type:
+                                            scalar: numeric
+                                        - name: path
+                                          type:
+                                            scalar: string
+                                        - name: user
+                                          type:
+                                            scalar: numeric
+                                    elementRelationship: atomic
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: optional
+                                type:
+                                  scalar: boolean
+                              - name: path
+                                type:
+                                  scalar: string
+                              - name: projected
+                                type:
+                                  map:
+                                    fields:
+                                    - name: defaultMode
+                                      type:
+                                        scalar: numeric
+                                    - name: defaultUser
+                                      type:
+                                        scalar: numeric
+                                    - name: sources
+                                      type:
+                                        list:
+                                          elementType:
+                                            map:
+                                              fields:
+                                              - name: clusterTrustBundle
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: labelSelector
+                                                      type:
+                                                        map:
+                                                          fields:
+                                                          - name: matchExpressions
+                                                            type:
+                                                              list:
+                                                                elementType:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: key
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: operator
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: values
+                                                                      type:
+                                                                        list:
+                                                                          elementType:
+                                                                            scalar: string
+                                                                          elementRelationship: atomic
+                                                                elementRelationship: atomic
+                                                          - name: matchLabels
+                                                            type:
+                                                              map:
+                                                                elementType:
+                                                                  scalar: string
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: signerName
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                              - name: configMap
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: key
+                                                                type:
+                                                                  scalar: string
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                      default: ""
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    elementRelationship: atomic
+                                              - name: downwardAPI
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: fieldRef
+                                                                type:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: apiVersion
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: fieldPath
+                                                                      type:
+                                                                        scalar: string
+                                                                    elementRelationship: atomic
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: resourceFieldRef
+                                                                type:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: containerName
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: divisor
+                                                                      type:
+                                                                        scalar: untyped
+                                                                        list:
+                                                                          elementType:
+                                                                            namedType: __untyped_atomic_
+                                                                          elementRelationship: atomic
+                                                                        map:
+                                                                          elementType:
+                                                                            namedType: __untyped_deduced_
+                                                                          elementRelationship: separable
+                                                                    - name: resource
+                                                                      type:
+                                                                        scalar: string
+                                                                    elementRelationship: atomic
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                              - name: podCertificate
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: certificateChainPath
+                                                      type:
+                                                        scalar: string
+                                                    - name: credentialBundlePath
+                                                      type:
+                                                        scalar: string
+                                                    - name: keyPath
+                                                      type:
+                                                        scalar: string
+                                                    - name: keyType
+                                                      type:
+                                                        scalar: string
+                                                    - name: maxExpirationSeconds
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: signerName
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: userAnnotations
+                                                      type:
+                                                        map:
+                                                          elementType:
+                                                            scalar: string
+                                              - name: secret
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: key
+                                                                type:
+                                                                  scalar: string
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                      default: ""
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    elementRelationship: atomic
+                                              - name: serviceAccountToken
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: audience
+                                                      type:
+                                                        scalar: string
+                                                    - name: expirationSeconds
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                          elementRelationship: atomic
+                              - name: readOnly
+                                type:
+                                  scalar: boolean
+                              - name: secret
+                                type:
+                                  scalar: string
+                              - name: subPath
+                                type:
+                                  scalar: string
+                          elementRelationship: associative
+                          keys:
+                          - path
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: resources
+                      type:
+                        map:
+                          fields:
+                          - name: limits
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                          - name: noLimit
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                          - name: requests
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                    - name: security
+                      type:
+                        map:
+                          fields:
+                          - name: allowPrivilegeEscalation
+                            type:
+                              scalar: boolean
+                          - name: capabilities
+                            type:
+                              map:
+                                fields:
+                                - name: add
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: drop
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                          - name: readOnlyRootFilesystem
+                            type:
+                              scalar: boolean
+                          - name: runAsGroup
+                            type:
+                              scalar: numeric
+                          - name: runAsNonRoot
+                            type:
+                              scalar: boolean
+                          - name: runAsUser
+                            type:
+                              scalar: numeric
+                          - name: seccompProfile
+                            type:
+                              map:
+                                fields:
+                                - name: localhostProfile
+                                  type:
+                                    scalar: string
+                                - name: type
+                                  type:
+                                    scalar: string
+                    - name: size
+                      type:
+                        scalar: string
+                    - name: workingDir
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - name
           - name: jobs
             type:
               list:
@@ -1193,15 +3548,163 @@ var schemaYAML = typed.YAMLObject(`types:
                           elementType:
                             scalar: string
                           elementRelationship: atomic
+                    - name: env
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: value
+                                type:
+                                  scalar: string
+                              - name: valueFrom
+                                type:
+                                  map:
+                                    fields:
+                                    - name: configMapKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: fieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: apiVersion
+                                            type:
+                                              scalar: string
+                                          - name: fieldPath
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: fileKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                            default: false
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: volumeName
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: resourceFieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: containerName
+                                            type:
+                                              scalar: string
+                                          - name: divisor
+                                            type:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                          - name: resource
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: secretKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                          elementRelationship: associative
+                          keys:
+                          - name
                     - name: name
                       type:
                         scalar: string
+                    - name: resources
+                      type:
+                        map:
+                          fields:
+                          - name: limits
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                          - name: noLimit
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                          - name: requests
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                    - name: retries
+                      type:
+                        scalar: numeric
                     - name: schedule
                       type:
                         scalar: string
+                    - name: size
+                      type:
+                        scalar: string
+                    - name: suspend
+                      type:
+                        scalar: boolean
                     - name: timeZone
                       type:
                         scalar: string
+                    - name: timeoutSeconds
+                      type:
+                        scalar: numeric
                 elementRelationship: associative
                 keys:
                 - name
@@ -1235,6 +3738,36 @@ var schemaYAML = typed.YAMLObject(`types:
                     - name: configMap
                       type:
                         scalar: string
+                    - name: csi
+                      type:
+                        map:
+                          fields:
+                          - name: driver
+                            type:
+                              scalar: string
+                          - name: fsType
+                            type:
+                              scalar: string
+                          - name: nodePublishSecretRef
+                            type:
+                              map:
+                                fields:
+                                - name: name
+                                  type:
+                                    scalar: string
+                                  default: ""
+                                elementRelationship: atomic
+                          - name: readOnly
+                            type:
+                              scalar: boolean
+                          - name: volumeAttributes
+                            type:
+                              map:
+                                elementType:
+                                  scalar: string
+                    - name: defaultMode
+                      type:
+                        scalar: numeric
                     - name: emptyDir
                       type:
                         map:
@@ -1256,9 +3789,260 @@ var schemaYAML = typed.YAMLObject(`types:
                                 elementType:
                                   namedType: __untyped_deduced_
                                 elementRelationship: separable
+                    - name: items
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: key
+                                type:
+                                  scalar: string
+                              - name: mode
+                                type:
+                                  scalar: numeric
+                              - name: path
+                                type:
+                                  scalar: string
+                              - name: user
+                                type:
+                                  scalar: numeric
+                          elementRelationship: atomic
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: optional
+                      type:
+                        scalar: boolean
                     - name: path
                       type:
                         scalar: string
+                    - name: projected
+                      type:
+                        map:
+                          fields:
+                          - name: defaultMode
+                            type:
+                              scalar: numeric
+                          - name: defaultUser
+                            type:
+                              scalar: numeric
+                          - name: sources
+                            type:
+                              list:
+                                elementType:
+                                  map:
+                                    fields:
+                                    - name: clusterTrustBundle
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: labelSelector
+                                            type:
+                                              map:
+                                                fields:
+                                                - name: matchExpressions
+                                                  type:
+                                                    list:
+                                                      elementType:
+                                                        map:
+                                                          fields:
+                                                          - name: key
+                                                            type:
+                                                              scalar: string
+                                                          - name: operator
+                                                            type:
+                                                              scalar: string
+                                                          - name: values
+                                                            type:
+                                                              list:
+                                                                elementType:
+                                                                  scalar: string
+                                                                elementRelationship: atomic
+                                                      elementRelationship: atomic
+                                                - name: matchLabels
+                                                  type:
+                                                    map:
+                                                      elementType:
+                                                        scalar: string
+                                                elementRelationship: atomic
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: signerName
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                    - name: configMap
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: items
+                                            type:
+                                              list:
+                                                elementType:
+                                                  map:
+                                                    fields:
+                                                    - name: key
+                                                      type:
+                                                        scalar: string
+                                                    - name: mode
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                                elementRelationship: atomic
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: downwardAPI
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: items
+                                            type:
+                                              list:
+                                                elementType:
+                                                  map:
+                                                    fields:
+                                                    - name: fieldRef
+                                                      type:
+                                                        map:
+                                                          fields:
+                                                          - name: apiVersion
+                                                            type:
+                                                              scalar: string
+                                                          - name: fieldPath
+                                                            type:
+                                                              scalar: string
+                                                          elementRelationship: atomic
+                                                    - name: mode
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: resourceFieldRef
+                                                      type:
+                                                        map:
+                                                          fields:
+                                                          - name: containerName
+                                                            type:
+                                                              scalar: string
+                                                          - name: divisor
+                                                            type:
+                                                              scalar: untyped
+                                                              list:
+                                                                elementType:
+                                                                  namedType: __untyped_atomic_
+                                                                elementRelationship: atomic
+                                                              map:
+                                                                elementType:
+                                                                  namedType: __untyped_deduced_
+                                                                elementRelationship: separable
+                                                          - name: resource
+                                                            type:
+                                                              scalar: string
+                                                          elementRelationship: atomic
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                                elementRelationship: atomic
+                                    - name: podCertificate
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: certificateChainPath
+                                            type:
+                                              scalar: string
+                                          - name: credentialBundlePath
+                                            type:
+                                              scalar: string
+                                          - name: keyPath
+                                            type:
+                                              scalar: string
+                                          - name: keyType
+                                            type:
+                                              scalar: string
+                                          - name: maxExpirationSeconds
+                                            type:
+                                              scalar: numeric
+                                          - name: signerName
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                          - name: userAnnotations
+                                            type:
+                                              map:
+                                                elementType:
+                                                  scalar: string
+                                    - name: secret
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: items
+                                            type:
+                                              list:
+                                                elementType:
+                                                  map:
+                                                    fields:
+                                                    - name: key
+                                                      type:
+                                                        scalar: string
+                                                    - name: mode
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                                elementRelationship: atomic
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: serviceAccountToken
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: audience
+                                            type:
+                                              scalar: string
+                                          - name: expirationSeconds
+                                            type:
+                                              scalar: numeric
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: user
+                                            type:
+                                              scalar: numeric
+                                elementRelationship: atomic
                     - name: readOnly
                       type:
                         scalar: boolean
@@ -1271,6 +4055,540 @@ var schemaYAML = typed.YAMLObject(`types:
                 elementRelationship: associative
                 keys:
                 - path
+          - name: pod
+            type:
+              map:
+                fields:
+                - name: affinity
+                  type:
+                    map:
+                      fields:
+                      - name: nodeAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: preference
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchFields
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            elementRelationship: atomic
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                map:
+                                  fields:
+                                  - name: nodeSelectorTerms
+                                    type:
+                                      list:
+                                        elementType:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchFields
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            elementRelationship: atomic
+                                        elementRelationship: atomic
+                                  elementRelationship: atomic
+                      - name: podAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: podAffinityTerm
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: labelSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: matchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: mismatchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaceSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaces
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: topologyKey
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                      - name: podAntiAffinity
+                        type:
+                          map:
+                            fields:
+                            - name: preferredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: podAffinityTerm
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: labelSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: matchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: mismatchLabelKeys
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaceSelector
+                                              type:
+                                                map:
+                                                  fields:
+                                                  - name: matchExpressions
+                                                    type:
+                                                      list:
+                                                        elementType:
+                                                          map:
+                                                            fields:
+                                                            - name: key
+                                                              type:
+                                                                scalar: string
+                                                            - name: operator
+                                                              type:
+                                                                scalar: string
+                                                            - name: values
+                                                              type:
+                                                                list:
+                                                                  elementType:
+                                                                    scalar: string
+                                                                  elementRelationship: atomic
+                                                        elementRelationship: atomic
+                                                  - name: matchLabels
+                                                    type:
+                                                      map:
+                                                        elementType:
+                                                          scalar: string
+                                                  elementRelationship: atomic
+                                            - name: namespaces
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    scalar: string
+                                                  elementRelationship: atomic
+                                            - name: topologyKey
+                                              type:
+                                                scalar: string
+                                      - name: weight
+                                        type:
+                                          scalar: numeric
+                                  elementRelationship: atomic
+                            - name: requiredDuringSchedulingIgnoredDuringExecution
+                              type:
+                                list:
+                                  elementType:
+                                    map:
+                                      fields:
+                                      - name: labelSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: matchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: mismatchLabelKeys
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaceSelector
+                                        type:
+                                          map:
+                                            fields:
+                                            - name: matchExpressions
+                                              type:
+                                                list:
+                                                  elementType:
+                                                    map:
+                                                      fields:
+                                                      - name: key
+                                                        type:
+                                                          scalar: string
+                                                      - name: operator
+                                                        type:
+                                                          scalar: string
+                                                      - name: values
+                                                        type:
+                                                          list:
+                                                            elementType:
+                                                              scalar: string
+                                                            elementRelationship: atomic
+                                                  elementRelationship: atomic
+                                            - name: matchLabels
+                                              type:
+                                                map:
+                                                  elementType:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: namespaces
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                      - name: topologyKey
+                                        type:
+                                          scalar: string
+                                  elementRelationship: atomic
+                - name: annotations
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: imagePullSecrets
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: name
+                            type:
+                              scalar: string
+                            default: ""
+                          elementRelationship: atomic
+                      elementRelationship: atomic
+                - name: labels
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: nodeSelector
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: priorityClassName
+                  type:
+                    scalar: string
+                - name: tolerations
+                  type:
+                    list:
+                      elementType:
+                        map:
+                          fields:
+                          - name: effect
+                            type:
+                              scalar: string
+                          - name: key
+                            type:
+                              scalar: string
+                          - name: operator
+                            type:
+                              scalar: string
+                          - name: tolerationSeconds
+                            type:
+                              scalar: numeric
+                          - name: value
+                            type:
+                              scalar: string
+                      elementRelationship: atomic
           - name: podTemplate
             type:
               map:
@@ -1296,6 +4614,9 @@ var schemaYAML = typed.YAMLObject(`types:
                     - name: appProtocol
                       type:
                         scalar: string
+                    - name: containerPortName
+                      type:
+                        scalar: string
                     - name: name
                       type:
                         scalar: string
@@ -1309,6 +4630,9 @@ var schemaYAML = typed.YAMLObject(`types:
                       type:
                         scalar: string
                       default: TCP
+                    - name: service
+                      type:
+                        scalar: boolean
                     - name: servicePort
                       type:
                         scalar: numeric
@@ -1337,6 +4661,12 @@ var schemaYAML = typed.YAMLObject(`types:
                           elementType:
                             namedType: __untyped_deduced_
                           elementRelationship: separable
+                - name: noLimit
+                  type:
+                    list:
+                      elementType:
+                        scalar: string
+                      elementRelationship: associative
                 - name: requests
                   type:
                     map:
@@ -1392,15 +4722,59 @@ var schemaYAML = typed.YAMLObject(`types:
             type:
               map:
                 fields:
+                - name: allowPrivilegeEscalation
+                  type:
+                    scalar: boolean
+                - name: assignIDs
+                  type:
+                    scalar: boolean
+                - name: capabilities
+                  type:
+                    map:
+                      fields:
+                      - name: add
+                        type:
+                          list:
+                            elementType:
+                              scalar: string
+                            elementRelationship: atomic
+                      - name: drop
+                        type:
+                          list:
+                            elementType:
+                              scalar: string
+                            elementRelationship: atomic
+                - name: fsGroup
+                  type:
+                    scalar: numeric
+                - name: fsGroupChangePolicy
+                  type:
+                    scalar: string
                 - name: profile
                   type:
                     scalar: string
                 - name: readOnlyRootFilesystem
                   type:
                     scalar: boolean
+                - name: runAsGroup
+                  type:
+                    scalar: numeric
+                - name: runAsNonRoot
+                  type:
+                    scalar: boolean
                 - name: runAsUser
                   type:
                     scalar: numeric
+                - name: seccompProfile
+                  type:
+                    map:
+                      fields:
+                      - name: localhostProfile
+                        type:
+                          scalar: string
+                      - name: type
+                        type:
+                          scalar: string
           - name: service
             type:
               map:
@@ -1410,6 +4784,20 @@ var schemaYAML = typed.YAMLObject(`types:
                     map:
                       elementType:
                         scalar: string
+                - name: externalTrafficPolicy
+                  type:
+                    scalar: string
+                - name: headless
+                  type:
+                    scalar: boolean
+                - name: labels
+                  type:
+                    map:
+                      elementType:
+                        scalar: string
+                - name: sessionAffinity
+                  type:
+                    scalar: string
                 - name: type
                   type:
                     scalar: string
@@ -1438,7 +4826,958 @@ var schemaYAML = typed.YAMLObject(`types:
                 - name: graceSeconds
                   type:
                     scalar: numeric
+          - name: sidecars
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: args
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: command
+                      type:
+                        list:
+                          elementType:
+                            scalar: string
+                          elementRelationship: atomic
+                    - name: env
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: value
+                                type:
+                                  scalar: string
+                              - name: valueFrom
+                                type:
+                                  map:
+                                    fields:
+                                    - name: configMapKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                                    - name: fieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: apiVersion
+                                            type:
+                                              scalar: string
+                                          - name: fieldPath
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: fileKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                            default: false
+                                          - name: path
+                                            type:
+                                              scalar: string
+                                          - name: volumeName
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: resourceFieldRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: containerName
+                                            type:
+                                              scalar: string
+                                          - name: divisor
+                                            type:
+                                              scalar: untyped
+                                              list:
+                                                elementType:
+                                                  namedType: __untyped_atomic_
+                                                elementRelationship: atomic
+                                              map:
+                                                elementType:
+                                                  namedType: __untyped_deduced_
+                                                elementRelationship: separable
+                                          - name: resource
+                                            type:
+                                              scalar: string
+                                          elementRelationship: atomic
+                                    - name: secretKeyRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: key
+                                            type:
+                                              scalar: string
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          - name: optional
+                                            type:
+                                              scalar: boolean
+                                          elementRelationship: atomic
+                          elementRelationship: associative
+                          keys:
+                          - name
+                    - name: envFrom
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: configMapRef
+                                type:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                      default: ""
+                                    - name: optional
+                                      type:
+                                        scalar: boolean
+                                    elementRelationship: atomic
+                              - name: prefix
+                                type:
+                                  scalar: string
+                              - name: secretRef
+                                type:
+                                  map:
+                                    fields:
+                                    - name: name
+                                      type:
+                                        scalar: string
+                                      default: ""
+                                    - name: optional
+                                      type:
+                                        scalar: boolean
+                                    elementRelationship: atomic
+                          elementRelationship: atomic
+                    - name: health
+                      type:
+                        map:
+                          fields:
+                          - name: liveness
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: path
+                            type:
+                              scalar: string
+                          - name: port
+                            type:
+                              scalar: untyped
+                              list:
+                                elementType:
+                                  namedType: __untyped_atomic_
+                                elementRelationship: atomic
+                              map:
+                                elementType:
+                                  namedType: __untyped_deduced_
+                                elementRelationship: separable
+                          - name: readiness
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                          - name: startup
+                            type:
+                              map:
+                                fields:
+                                - name: exec
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: command
+                                        type:
+                                          list:
+                                            elementType:
+                                              scalar: string
+                                            elementRelationship: atomic
+                                - name: failureThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: grpc
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: mode
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: numeric
+                                      - name: service
+                                        type:
+                                          scalar: string
+                                        default: ""
+                                - name: httpGet
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: httpHeaders
+                                        type:
+                                          list:
+                                            elementType:
+                                              map:
+                                                fields:
+                                                - name: name
+                                                  type:
+                                                    scalar: string
+                                                - name: value
+                                                  type:
+                                                    scalar: string
+                                            elementRelationship: atomic
+                                      - name: path
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                      - name: protocol
+                                        type:
+                                          scalar: string
+                                      - name: scheme
+                                        type:
+                                          scalar: string
+                                - name: initialDelaySeconds
+                                  type:
+                                    scalar: numeric
+                                - name: periodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: successThreshold
+                                  type:
+                                    scalar: numeric
+                                - name: tcpSocket
+                                  type:
+                                    map:
+                                      fields:
+                                      - name: host
+                                        type:
+                                          scalar: string
+                                      - name: port
+                                        type:
+                                          scalar: untyped
+                                          list:
+                                            elementType:
+                                              namedType: __untyped_atomic_
+                                            elementRelationship: atomic
+                                          map:
+                                            elementType:
+                                              namedType: __untyped_deduced_
+                                            elementRelationship: separable
+                                - name: terminationGracePeriodSeconds
+                                  type:
+                                    scalar: numeric
+                                - name: timeoutSeconds
+                                  type:
+                                    scalar: numeric
+                    - name: image
+                      type:
+                        scalar: string
+                    - name: imagePullPolicy
+                      type:
+                        scalar: string
+                    - name: inJobs
+                      type:
+                        scalar: boolean
+                    - name: mounts
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: claim
+                                type:
+                                  scalar: string
+                              - name: configMap
+                                type:
+                                  scalar: string
+                              - name: csi
+                                type:
+                                  map:
+                                    fields:
+                                    - name: driver
+                                      type:
+                                        scalar: string
+                                    - name: fsType
+                                      type:
+                                        scalar: string
+                                    - name: nodePublishSecretRef
+                                      type:
+                                        map:
+                                          fields:
+                                          - name: name
+                                            type:
+                                              scalar: string
+                                            default: ""
+                                          elementRelationship: atomic
+                                    - name: readOnly
+                                      type:
+                                        scalar: boolean
+                                    - name: volumeAttributes
+                                      type:
+                                        map:
+                                          elementType:
+                                            scalar: string
+                              - name: defaultMode
+                                type:
+                                  scalar: numeric
+                              - name: emptyDir
+                                type:
+                                  map:
+                                    fields:
+                                    - name: medium
+                                      type:
+                                        scalar: string
+                                    - name: mode
+                                      type:
+                                        scalar: numeric
+                                    - name: sizeLimit
+                                      type:
+                                        scalar: untyped
+                                        list:
+                                          elementType:
+                                            namedType: __untyped_atomic_
+                                          elementRelationship: atomic
+                                        map:
+                                          elementType:
+                                            namedType: __untyped_deduced_
+                                          elementRelationship: separable
+                              - name: items
+                                type:
+                                  list:
+                                    elementType:
+                                      map:
+                                        fields:
+                                        - name: key
+                                          type:
+                                            scalar: string
+                                        - name: mode
+                                          type:
+                                            scalar: numeric
+                                        - name: path
+                                          type:
+                                            scalar: string
+                                        - name: user
+                                          type:
+                                            scalar: numeric
+                                    elementRelationship: atomic
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: optional
+                                type:
+                                  scalar: boolean
+                              - name: path
+                                type:
+                                  scalar: string
+                              - name: projected
+                                type:
+                                  map:
+                                    fields:
+                                    - name: defaultMode
+                                      type:
+                                        scalar: numeric
+                                    - name: defaultUser
+                                      type:
+                                        scalar: numeric
+                                    - name: sources
+                                      type:
+                                        list:
+                                          elementType:
+                                            map:
+                                              fields:
+                                              - name: clusterTrustBundle
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: labelSelector
+                                                      type:
+                                                        map:
+                                                          fields:
+                                                          - name: matchExpressions
+                                                            type:
+                                                              list:
+                                                                elementType:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: key
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: operator
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: values
+                                                                      type:
+                                                                        list:
+                                                                          elementType:
+                                                                            scalar: string
+                                                                          elementRelationship: atomic
+                                                                elementRelationship: atomic
+                                                          - name: matchLabels
+                                                            type:
+                                                              map:
+                                                                elementType:
+                                                                  scalar: string
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: signerName
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                              - name: configMap
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: key
+                                                                type:
+                                                                  scalar: string
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                      default: ""
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    elementRelationship: atomic
+                                              - name: downwardAPI
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: fieldRef
+                                                                type:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: apiVersion
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: fieldPath
+                                                                      type:
+                                                                        scalar: string
+                                                                    elementRelationship: atomic
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: resourceFieldRef
+                                                                type:
+                                                                  map:
+                                                                    fields:
+                                                                    - name: containerName
+                                                                      type:
+                                                                        scalar: string
+                                                                    - name: divisor
+                                                                      type:
+                                                                        scalar: untyped
+                                                                        list:
+                                                                          elementType:
+                                                                            namedType: __untyped_atomic_
+                                                                          elementRelationship: atomic
+                                                                        map:
+                                                                          elementType:
+                                                                            namedType: __untyped_deduced_
+                                                                          elementRelationship: separable
+                                                                    - name: resource
+                                                                      type:
+                                                                        scalar: string
+                                                                    elementRelationship: atomic
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                              - name: podCertificate
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: certificateChainPath
+                                                      type:
+                                                        scalar: string
+                                                    - name: credentialBundlePath
+                                                      type:
+                                                        scalar: string
+                                                    - name: keyPath
+                                                      type:
+                                                        scalar: string
+                                                    - name: keyType
+                                                      type:
+                                                        scalar: string
+                                                    - name: maxExpirationSeconds
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: signerName
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: userAnnotations
+                                                      type:
+                                                        map:
+                                                          elementType:
+                                                            scalar: string
+                                              - name: secret
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: items
+                                                      type:
+                                                        list:
+                                                          elementType:
+                                                            map:
+                                                              fields:
+                                                              - name: key
+                                                                type:
+                                                                  scalar: string
+                                                              - name: mode
+                                                                type:
+                                                                  scalar: numeric
+                                                              - name: path
+                                                                type:
+                                                                  scalar: string
+                                                              - name: user
+                                                                type:
+                                                                  scalar: numeric
+                                                          elementRelationship: atomic
+                                                    - name: name
+                                                      type:
+                                                        scalar: string
+                                                      default: ""
+                                                    - name: optional
+                                                      type:
+                                                        scalar: boolean
+                                                    elementRelationship: atomic
+                                              - name: serviceAccountToken
+                                                type:
+                                                  map:
+                                                    fields:
+                                                    - name: audience
+                                                      type:
+                                                        scalar: string
+                                                    - name: expirationSeconds
+                                                      type:
+                                                        scalar: numeric
+                                                    - name: path
+                                                      type:
+                                                        scalar: string
+                                                    - name: user
+                                                      type:
+                                                        scalar: numeric
+                                          elementRelationship: atomic
+                              - name: readOnly
+                                type:
+                                  scalar: boolean
+                              - name: secret
+                                type:
+                                  scalar: string
+                              - name: subPath
+                                type:
+                                  scalar: string
+                          elementRelationship: associative
+                          keys:
+                          - path
+                    - name: name
+                      type:
+                        scalar: string
+                    - name: ports
+                      type:
+                        list:
+                          elementType:
+                            map:
+                              fields:
+                              - name: appProtocol
+                                type:
+                                  scalar: string
+                              - name: containerPortName
+                                type:
+                                  scalar: string
+                              - name: name
+                                type:
+                                  scalar: string
+                              - name: nodePort
+                                type:
+                                  scalar: numeric
+                              - name: port
+                                type:
+                                  scalar: numeric
+                              - name: protocol
+                                type:
+                                  scalar: string
+                                default: TCP
+                              - name: service
+                                type:
+                                  scalar: boolean
+                              - name: servicePort
+                                type:
+                                  scalar: numeric
+                          elementRelationship: associative
+                          keys:
+                          - port
+                          - protocol
+                    - name: resources
+                      type:
+                        map:
+                          fields:
+                          - name: limits
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                          - name: noLimit
+                            type:
+                              list:
+                                elementType:
+                                  scalar: string
+                                elementRelationship: associative
+                          - name: requests
+                            type:
+                              map:
+                                elementType:
+                                  scalar: untyped
+                                  list:
+                                    elementType:
+                                      namedType: __untyped_atomic_
+                                    elementRelationship: atomic
+                                  map:
+                                    elementType:
+                                      namedType: __untyped_deduced_
+                                    elementRelationship: separable
+                    - name: security
+                      type:
+                        map:
+                          fields:
+                          - name: allowPrivilegeEscalation
+                            type:
+                              scalar: boolean
+                          - name: capabilities
+                            type:
+                              map:
+                                fields:
+                                - name: add
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                                - name: drop
+                                  type:
+                                    list:
+                                      elementType:
+                                        scalar: string
+                                      elementRelationship: atomic
+                          - name: readOnlyRootFilesystem
+                            type:
+                              scalar: boolean
+                          - name: runAsGroup
+                            type:
+                              scalar: numeric
+                          - name: runAsNonRoot
+                            type:
+                              scalar: boolean
+                          - name: runAsUser
+                            type:
+                              scalar: numeric
+                          - name: seccompProfile
+                            type:
+                              map:
+                                fields:
+                                - name: localhostProfile
+                                  type:
+                                    scalar: string
+                                - name: type
+                                  type:
+                                    scalar: string
+                    - name: size
+                      type:
+                        scalar: string
+                    - name: workingDir
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - name
           - name: size
+            type:
+              scalar: string
+          - name: workingDir
             type:
               scalar: string
     - name: status
@@ -1475,9 +5814,36 @@ var schemaYAML = typed.YAMLObject(`types:
                 elementRelationship: associative
                 keys:
                 - type
+          - name: hosts
+            type:
+              list:
+                elementType:
+                  scalar: string
+                elementRelationship: associative
           - name: image
             type:
               scalar: string
+          - name: jobs
+            type:
+              list:
+                elementType:
+                  map:
+                    fields:
+                    - name: lastResult
+                      type:
+                        scalar: string
+                    - name: lastScheduleTime
+                      type:
+                        scalar: string
+                    - name: lastSuccessfulTime
+                      type:
+                        scalar: string
+                    - name: name
+                      type:
+                        scalar: string
+                elementRelationship: associative
+                keys:
+                - name
           - name: migratedImage
             type:
               scalar: string

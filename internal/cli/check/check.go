@@ -211,7 +211,11 @@ func assess(judge health.Judge, u *unstructured.Unstructured) health.Verdict {
 	if health.PastAttempt(u) {
 		return health.Verdict{State: health.Ready}
 	}
-	return judge.Assess(u)
+	verdict := judge.Assess(u)
+	if verdict.Warns {
+		verdict.State = health.Warning
+	}
+	return verdict
 }
 
 func findingOf(u *unstructured.Unstructured, verdict health.Verdict) Finding {

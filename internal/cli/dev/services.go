@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -19,6 +20,7 @@ import (
 	"github.com/settle-k8s/settle/internal/apply"
 	"github.com/settle-k8s/settle/internal/cfp/server"
 	"github.com/settle-k8s/settle/internal/kube"
+	"github.com/settle-k8s/settle/internal/manifest"
 	"github.com/settle-k8s/settle/internal/operator"
 	"github.com/settle-k8s/settle/internal/webhook/local"
 )
@@ -104,7 +106,11 @@ func (s *session) installWebhooks(ctx context.Context) (*local.Endpoint, error) 
 		return nil, err
 	}
 	endpoint.Redirect(hooks)
-	return endpoint, s.applier().Apply(ctx, hooks)
+	protection, err := manifest.Parse("protect.yaml", config.Protection())
+	for i := 0; i < len(protection) && err == nil; i++ {
+		err = s.applier().Apply(ctx, protection[i].Unstructured)
+	}
+	return endpoint, cmp.Or(err, s.applier().Apply(ctx, hooks))
 }
 
 func (s *session) background(name string, run func() error) {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/cli/offline"
@@ -154,11 +155,11 @@ func (c *appComparison) compare(ctx context.Context) error {
 
 // prepare works out the app's pod, and checks it against the rules of its class as the operator does.
 func (c *appComparison) prepare() (*render.App, error) {
-	class := render.ClassOf(c.app.Spec.ClassName, c.world.Classes)
+	class, name := c.world.ClassOf(c.app.MyApp)
 	var settings v1.Settings
 	switch {
-	case class == nil && c.app.Spec.ClassName != "":
-		return nil, stall{fmt.Errorf("there is no AppClass %s", c.app.Spec.ClassName)}
+	case class == nil && name != "":
+		return nil, stall{fmt.Errorf("there is no AppClass %s", name)}
 	case class != nil:
 		settings = c.settingsOf(class)
 	}
@@ -166,14 +167,17 @@ func (c *appComparison) prepare() (*render.App, error) {
 	if err != nil {
 		return nil, objection{err}
 	}
-	if _, err := c.world.Prepare(c.app.MyApp); err != nil && a.Check(class) != nil {
+	violations := slices.Concat(a.LastingViolations(class), render.HostViolations(a.MyApp, class, c.world.holders.Beside(a.MyApp)))
+	if err := render.FirstEnforced(violations); err != nil {
 		return nil, stall{c.app.Locate(err)}
 	}
+	bypasses := a.Bypasses(class, a.Uses())
+	c.outcome.Notes = append(c.outcome.Notes, render.WarningsOf(slices.Concat(violations, bypasses))...)
 	// An app may keep bypassing a rule of its class if its running pods already do, or if it is being adopted.
 	if c.running == nil && a.Spec.Existing != nil {
 		return a, nil
 	}
-	if refused := a.NewBypass(class, a.Bypasses(class, a.Uses()), c.runningUses()); refused != nil {
+	if refused := a.NewBypass(class, bypasses, c.runningUses()); refused != nil {
 		return nil, stall{c.app.Locate(refused)}
 	}
 	return a, nil
@@ -182,13 +186,14 @@ func (c *appComparison) prepare() (*render.App, error) {
 // settingsOf returns the settings that the app ends up with. A paused class rolls nothing out, so its apps keep their current settings.
 func (c *appComparison) settingsOf(class *v1.AppClass) v1.Settings {
 	isNewToClass := c.app.Spec.ClassName != "" && myapp.ClassOfRevision(c.app.Status.ClassRevision) != class.Name
-	if !isPaused(class) || c.running == nil || isNewToClass {
+	paused := isPaused(class) || class.Spec.Rollout != nil && ptr.Deref(class.Spec.Rollout.Paused, false)
+	if !paused || c.running == nil || isNewToClass {
 		return class.Spec.Settings
 	}
 	if settings, found := myapp.RecordedSettings(c.app.MyApp, c.running); found {
 		return settings
 	}
-	if before := render.ClassOf(c.app.Spec.ClassName, c.world.classesBefore); before != nil {
+	if before, _ := c.world.before.ClassOf(c.app.MyApp); before != nil {
 		return before.Spec.Settings
 	}
 	return v1.Settings{}

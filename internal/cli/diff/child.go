@@ -6,11 +6,13 @@ import (
 	"maps"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle"
@@ -34,6 +36,16 @@ func (c *appComparison) child(ctx context.Context, a *render.App, child client.O
 	live, after, err = c.dryRunAgainstLive(ctx, want, func(live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 		if err := c.checkOwner(a, want, live); err != nil {
 			return nil, err
+		}
+		if service, isService := child.(*corev1.Service); isService && live != nil {
+			var running corev1.Service
+			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &running); err != nil {
+				return nil, err
+			}
+			if render.ReplacesService(&running, service) {
+				c.note("deletes Service %s and makes it again, since only a new one can gain or lose its address", service.Name)
+				return unchecked(asApplied(a, want, nil), live), client.IgnoreAlreadyExists(c.client.Create(ctx, want.DeepCopy(), client.DryRunAll))
+			}
 		}
 		return c.inSequence(ctx, &c.own, asApplied(a, want, live), live, c.operatorApply)
 	})

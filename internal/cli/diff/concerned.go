@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,13 +32,17 @@ var (
 	classKind  = v1.SchemeGroupVersion.WithKind("AppClass").GroupKind()
 	budgetKind = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
 	claimKind  = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+
+	namespaceKind = schema.GroupKind{Kind: "Namespace"}
 )
 
 // world is what the apps' children depend on, as it would be after the apply.
 type world struct {
 	offline.Input
-	classesBefore []v1.AppClass
-	children      map[string][]*unstructured.Unstructured // of all apps, by namespace
+	// before has the classes and the namespaces as they are now.
+	before   offline.Input
+	holders  render.Holders
+	children map[string][]*unstructured.Unstructured // of all apps, by namespace
 }
 
 // changes reports whether the object is new, or differs in one of these top-level fields.
@@ -98,8 +103,11 @@ func (d *comparison) concerned(ctx context.Context) ([]offline.App, *world, erro
 	if err := d.list(ctx, &classes); err != nil {
 		return nil, nil, err
 	}
-	w := &world{classesBefore: classes.Items, children: map[string][]*unstructured.Unstructured{}}
+	w := &world{before: offline.Input{Classes: classes.Items}, children: map[string][]*unstructured.Unstructured{}}
 	if w.Classes, err = afterApply(d, classKind, metav1.NamespaceAll, classes.Items); err != nil {
+		return nil, nil, err
+	}
+	if err := cmp.Or(d.readClassLabels(ctx, w, slices.Concat(given, neighbours)), d.readHosts(ctx, w)); err != nil {
 		return nil, nil, err
 	}
 	for _, app := range neighbours {
@@ -128,6 +136,9 @@ func (d *comparison) neighbours(ctx context.Context) ([]v1.MyApp, error) {
 		if r.changesSource() || (r.is(budgetKind) || r.is(claimKind)) && r.changes("spec") {
 			namespaces.Insert(r.after.GetNamespace())
 		}
+		if r.is(namespaceKind) && r.live != nil && r.live.GetLabels()[render.ClassLabel] != r.after.GetLabels()[render.ClassLabel] {
+			namespaces.Insert(r.after.GetName())
+		}
 	}
 	var apps []v1.MyApp
 	for _, namespace := range sets.List(namespaces) {
@@ -146,8 +157,13 @@ func (d *comparison) neighbours(ctx context.Context) ([]v1.MyApp, error) {
 // concerns reports whether the files change something that an app of the cluster is rendered from.
 func (d *comparison) concerns(w *world, app *v1.MyApp) bool {
 	// The class that it has now counts too, since that may stop being the default.
-	for _, classes := range [][]v1.AppClass{w.classesBefore, w.Classes} {
-		if class := render.ClassOf(app.Spec.ClassName, classes); class != nil {
+	before, nameBefore := w.before.ClassOf(app)
+	after, nameAfter := w.ClassOf(app)
+	if nameBefore != nameAfter {
+		return true
+	}
+	for _, class := range []*v1.AppClass{before, after} {
+		if class != nil {
 			if r := d.byID[identity{classKind, client.ObjectKeyFromObject(class)}]; r != nil && r.changesClass() {
 				return true
 			}
@@ -176,6 +192,55 @@ func (d *comparison) changedSources(a *render.App) (changed []string) {
 		}
 	}
 	return changed
+}
+
+// readClassLabels adds the labels of the namespaces in which an app names no class.
+func (d *comparison) readClassLabels(ctx context.Context, w *world, apps []v1.MyApp) error {
+	names := sets.New[string]()
+	for _, app := range apps {
+		if app.Spec.ClassName == "" {
+			names.Insert(app.Namespace)
+		}
+	}
+	for _, name := range sets.List(names) {
+		var live corev1.Namespace
+		key := client.ObjectKey{Name: name}
+		switch err := d.client.Get(ctx, key, &live); {
+		case apierrors.IsForbidden(err) && len(w.Classes) > 0:
+			d.report.warn("you may not read the namespace %s, so a class that its label %s names is not used", name, render.ClassLabel)
+		case err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
+			return fmt.Errorf("reading the namespace %s: %w", name, err)
+		}
+		w.before.AddNamespace(name, live.Labels)
+		if r := d.byID[identity{namespaceKind, key}]; r != nil {
+			live.Labels = r.after.GetLabels()
+		}
+		w.AddNamespace(name, live.Labels)
+	}
+	return nil
+}
+
+// readHosts adds the hosts that the apps have, if any class keeps them exclusive. An app among the files has only those that it still wants.
+func (d *comparison) readHosts(ctx context.Context, w *world) error {
+	if !slices.ContainsFunc(w.Classes, func(class v1.AppClass) bool { return render.HasExclusiveHosts(&class) }) {
+		return nil
+	}
+	var live v1.MyAppList
+	if err := d.list(ctx, &live); apierrors.IsForbidden(err) {
+		d.report.warn("you may not list the apps of all namespaces, so rules.exclusiveHosts is checked only among the files")
+	} else if err != nil {
+		return err
+	}
+	apps, err := afterApply(d, appKind, metav1.NamespaceAll, live.Items)
+	w.holders = render.Holders{}
+	for _, app := range apps {
+		hosts := app.Status.Hosts
+		if d.byID[identity{appKind, client.ObjectKeyFromObject(&app)}] != nil {
+			hosts = slices.DeleteFunc(hosts, func(host string) bool { return !slices.Contains(render.WantedHosts(&app.Spec), host) })
+		}
+		w.holders.Add(&app, hosts)
+	}
+	return err
 }
 
 // readNamespace adds a namespace's budgets, claims and applied children to the world.

@@ -42,6 +42,7 @@ type Input struct {
 	// Others are all objects but the apps.
 	Others []manifest.Object
 
+	labels  map[string]map[string]string                // of each namespace
 	budgets map[string][]policyv1.PodDisruptionBudget   // by namespace
 	claims  map[[2]string]*corev1.PersistentVolumeClaim // by namespace and name
 }
@@ -89,6 +90,9 @@ func Load(objects []manifest.Object, namespace string) (*Input, error) {
 func (in *Input) addContext(o manifest.Object, namespace string) error {
 	var obj runtime.Object
 	switch o.GroupVersionKind().GroupKind().String() {
+	case "Namespace":
+		in.AddNamespace(o.GetName(), o.GetLabels())
+		return nil
 	case "PodDisruptionBudget.policy":
 		obj = &policyv1.PodDisruptionBudget{}
 	case "PersistentVolumeClaim":
@@ -120,15 +124,29 @@ func (in *Input) Add(namespace string, obj runtime.Object) {
 	}
 }
 
+// AddNamespace makes the labels of a namespace known.
+func (in *Input) AddNamespace(name string, labels map[string]string) {
+	if in.labels == nil {
+		in.labels = map[string]map[string]string{}
+	}
+	in.labels[name] = labels
+}
+
+// ClassOf returns an app's class, which may be nil, and the name by which the app or its namespace asks for it.
+func (in *Input) ClassOf(app *v1.MyApp) (class *v1.AppClass, name string) {
+	name = render.ClassName(&app.Spec, in.labels[app.Namespace])
+	return render.ClassOf(name, in.Classes), name
+}
+
 // Prepare works out an app's pod under its class, and checks the class's rules.
 // An error is a [*render.FieldError].
 func (in *Input) Prepare(app *v1.MyApp) (*render.App, error) {
 	var settings v1.Settings
-	class := render.ClassOf(app.Spec.ClassName, in.Classes)
+	class, name := in.ClassOf(app)
 	if class != nil {
 		settings = class.Spec.Settings
-	} else if app.Spec.ClassName != "" {
-		return nil, &render.FieldError{Field: "spec.className", Message: "there is no AppClass " + app.Spec.ClassName + ": add its file with -f"}
+	} else if name != "" {
+		return nil, &render.FieldError{Field: "spec.className", Message: "there is no AppClass " + name + ": add its file with -f"}
 	}
 	a, err := render.New(app, settings)
 	if err != nil {

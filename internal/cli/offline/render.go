@@ -22,9 +22,15 @@ func (in *Input) Render() (children []*unstructured.Unstructured, notes []string
 	})
 	var errs []error
 	owners := map[[3]string]string{}
+	holders := render.Holders{}
 	for _, app := range apps {
+		holders.Add(app.MyApp, render.WantedHosts(&app.Spec))
+	}
+	for _, app := range apps {
+		class, _ := in.ClassOf(app.MyApp)
+		taken := render.HostViolations(app.MyApp, class, holders.Beside(app.MyApp))
 		a, err := in.Prepare(app.MyApp)
-		if err != nil {
+		if err := cmp.Or(err, render.FirstEnforced(taken)); err != nil {
 			errs = append(errs, app.Locate(err))
 			continue
 		}
@@ -41,7 +47,7 @@ func (in *Input) Render() (children []*unstructured.Unstructured, notes []string
 			}
 			owners[id], children = app.Name, append(children, child)
 		}
-		for _, note := range slices.Concat(a.Warnings(render.ClassOf(app.Spec.ClassName, in.Classes)), operatorOnly(a, unknownClaims)) {
+		for _, note := range slices.Concat(render.WarningsOf(taken), a.Warnings(class), operatorOnly(a, unknownClaims)) {
 			notes = append(notes, app.Name+": "+note)
 		}
 	}

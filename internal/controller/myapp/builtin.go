@@ -33,6 +33,7 @@ func (c *controller) setupBuiltinWave(mgr manager.Manager) error {
 	always := gathered(func(context.Context, client.Object) []reconcile.Request { return one })
 	return builder.ControllerManagedBy(mgr).Named(c.revisions.qualify("appclass-builtin")).
 		Watches(&v1.AppClass{}, always).
+		Watches(namespaceMetadata(), always, builder.WithPredicates(relabelled)).
 		Watches(&appsv1.ControllerRevision{}, always).
 		Watches(&v1.MyApp{}, gathered(func(_ context.Context, obj client.Object) []reconcile.Request {
 			if usesDefaultClass(obj.(*v1.MyApp)) {
@@ -52,11 +53,12 @@ func (b *builtinWave) Reconcile(ctx context.Context, _ reconcile.Request) (recon
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	apps, _, err := b.appsIn(ctx, "")
+	f, err := b.fleetOf(ctx, "")
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	p := plan(apps, waveOf(revision), builtinRevision, nil)
+	apps, _ := f.states(nil) // Only a stage can be invalid.
+	p := plan(apps, waveOf(revision), change{target: builtinRevision})
 	switch {
 	case len(p.wave) == 0:
 		b.since = time.Time{}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,18 +33,29 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 	if err != nil {
 		return err
 	}
-	apps, pins, err := c.appsIn(ctx, class.Name)
+	f, err := c.fleetOf(ctx, class.Name)
 	if err != nil {
 		return err
+	}
+	class.Status.Violations = c.verdicts.violations(class, f.own, f.all)
+	rollout := ptr.Deref(class.Spec.Rollout, v1.ClassRollout{})
+	apps, err := f.states(rollout.Order)
+	if err != nil {
+		return settle.Stalled("InvalidSpec", "%w", err)
 	}
 	var wave []member
 	for _, revision := range stored {
 		wave = append(wave, waveOf(revision)...)
 	}
 	target, data := revisionOf(class)
-	p := plan(apps, wave, target, ptr.Deref(class.Spec.Rollout, v1.ClassRollout{}).MaxConcurrent)
+	p := plan(apps, wave, change{
+		target: target, isRevert: target == class.Status.StableRevision, limit: rollout.MaxConcurrent, paused: ptr.Deref(rollout.Paused, false),
+	})
 
-	pins.Insert(class.Status.StableRevision)
+	pins := sets.New(class.Status.StableRevision)
+	for i := range f.all {
+		pins.Insert(f.all[i].Status.ClassRevision)
+	}
 	var children []runtime.ApplyConfiguration
 	for _, revision := range c.revisions.wanted(class, target, data, p.wave, stored, pins) {
 		child := settle.Object(revision)
@@ -67,35 +77,14 @@ func (c *controller) reconcileClass(ctx context.Context, pass *settle.Pass, clas
 		first := p.slow[0]
 		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings; the next wave waits for %s/%s (%s)",
 			p.updated, len(apps), first.namespace, first.name, cmp.Or(first.message, "it is rolling out")))
+	case p.paused:
+		pass.Report(settle.Waiting("RolloutPaused", "%d of %d apps have the new settings: remove rollout.paused to go on", p.updated, len(apps)))
 	case len(p.wave) > 0:
 		pass.Report(settle.Waiting("RollingOut", "%d of %d apps have the new settings", p.updated, len(apps)))
 	default:
 		class.Status.StableRevision = target
 	}
 	return nil
-}
-
-// appsIn returns the state of a class's apps, and the pins of all apps. The name "" stands for the built-in
-// values, which no app has while there is a default class. It then returns no pins either.
-func (c *controller) appsIn(ctx context.Context, className string) ([]appState, sets.Set[string], error) {
-	fallback, err := ClassOf(ctx, c.client, "")
-	if err != nil || className == "" && fallback != nil {
-		return nil, nil, err
-	}
-	var all v1.MyAppList
-	if err := c.client.List(ctx, &all, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, nil, fmt.Errorf("listing apps: %w", err)
-	}
-	var apps []appState
-	pins := sets.New[string]()
-	for i := range all.Items {
-		app := &all.Items[i]
-		pins.Insert(app.Status.ClassRevision)
-		if name := app.Spec.ClassName; app.DeletionTimestamp == nil && (name == className || name == "" && fallback != nil && fallback.Name == className) {
-			apps = append(apps, stateOf(app))
-		}
-	}
-	return apps, pins, nil
 }
 
 // wanted returns the revisions to keep, the target first: it takes the wave over from the others.

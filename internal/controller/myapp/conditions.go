@@ -17,7 +17,7 @@ import (
 	"github.com/settle-k8s/settle"
 )
 
-// These conditions are there only while they are true, and have no effect on Ready.
+// These conditions are there only while they are true. Like conditionJobs, they have no effect on Ready.
 const (
 	conditionAtRisk   = "AtRisk"
 	conditionDeferred = "ChangesDeferred"

@@ -25,6 +25,8 @@ type controller struct {
 	reader    client.Reader // reads from the API server, not the cache
 	revisions revisions
 	key       *digestKey
+	hosts     hostClaims
+	verdicts  verdicts
 }
 
 // run is one pass over one app.
@@ -55,6 +57,9 @@ func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.M
 		return err
 	}
 	copyCounts(app, r.live)
+	if err := r.reportJobs(ctx); err != nil {
+		return err
+	}
 	if r.stored, err = r.storedRecord(ctx); err != nil {
 		return err
 	}

@@ -8,13 +8,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/settle-k8s/settle"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
 // hold keeps the recorded release running and repaired while next cannot be applied. next is nil if the spec is invalid or
-// breaks a rule; otherwise its account is made ready for its migration. stop scales the app to no pods.
+// breaks a rule; otherwise its account and its egress policy are made ready for its migration. stop scales the app to no pods.
 func (r *run) hold(ctx context.Context, next *rendered, stop bool) error {
 	held, err := r.heldRelease(ctx)
 	if err != nil {
@@ -29,6 +30,7 @@ func (r *run) hold(ctx context.Context, next *rendered, stop bool) error {
 	}
 	if next != nil {
 		s.applied.Account = render.MergeAccounts(s.applied.Account, next.children.Account)
+		s.applied.Egress = next.children.EgressForMigration(s.applied.Egress)
 	}
 	s.stopped = stop
 	// A changed ConfigMap or Secret may be meant for the next release, so it waits for that.
@@ -65,8 +67,8 @@ func (r *run) heldRelease(ctx context.Context) (*rendered, error) {
 	}
 	_, had := render.MostReplicas(current.Spec)
 	if _, most := render.MostReplicas(want); most > had {
-		class, err := ClassOf(ctx, r.client, current.Spec.ClassName)
-		if err != nil || class == nil && current.Spec.ClassName != "" || !render.AllowsReplicas(class, most) {
+		class, name, err := r.classOf(ctx, current.Spec)
+		if err != nil || class == nil && name != "" || !render.AllowsReplicas(class, most) {
 			return held, err
 		}
 	}
@@ -85,6 +87,18 @@ func (r *run) holdUnrecorded(ctx context.Context, next *rendered, stop bool) err
 		}
 		if err == nil {
 			err = r.pass.Apply(ctx, settle.Object(render.MergeAccounts(account, wanted)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if next.children.Migration != nil && next.children.Egress != nil {
+		running, err := settle.Child[networkingv1.NetworkPolicy](ctx, r.pass, next.children.Egress.Name)
+		if running != nil && running.Spec.PodSelector.MatchLabels[render.RoleLabel] == render.RoleMigration {
+			running = nil // An earlier hold has made it, and none of the app's pods depends on it.
+		}
+		if err == nil {
+			err = r.pass.Apply(ctx, settle.Object(next.children.EgressForMigration(running)))
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -154,7 +155,7 @@ func (m *migration) advance(ctx context.Context) error {
 	if slices.ContainsFunc(pods, func(p corev1.Pod) bool { return !hasEnded(&p) }) {
 		return settle.Waiting("Migrating", "waiting for the pod of an earlier migration to end")
 	}
-	if err := cmp.Or(m.next.config.missing, m.awaitAccount(ctx, m.next)); err != nil {
+	if err := cmp.Or(m.next.config.missing, m.awaitAccount(ctx, m.next), m.awaitEgress(ctx)); err != nil {
 		return err
 	}
 	for _, job := range m.jobs {
@@ -164,6 +165,19 @@ func (m *migration) advance(ctx context.Context) error {
 	}
 	metav1.SetMetaDataAnnotation(&want.ObjectMeta, migratedAnnotation, imageKey(m.app, m.next.app.Image()))
 	return cmp.Or(m.pass.Create(ctx, want), settle.Waiting("Migrating", "waiting for the migration, Job %s", want.Name))
+}
+
+// awaitEgress keeps the migration from starting without the policy that limits it.
+func (m *migration) awaitEgress(ctx context.Context) error {
+	wanted := m.next.children.Egress
+	if wanted == nil {
+		return nil
+	}
+	policy, err := settle.Child[networkingv1.NetworkPolicy](ctx, m.pass, wanted.Name)
+	if policy == nil && err == nil {
+		return settle.Waiting(settle.ReasonProgressing, "waiting for NetworkPolicy %s", wanted.Name)
+	}
+	return err
 }
 
 // judge says how the wanted Job is doing. stuck is why its pod cannot start, or nil.

@@ -47,7 +47,8 @@ func drawFields(t *rapid.T) (fields string) {
 	}
 	oneOf("ports: ["+port(0)+"]", "ports: ["+port(0)+", "+port(1)+"]", "ports: ["+port(1)+", "+port(0)+"]", "ports: [{port: "+numbers[0]+", servicePort: 80}]", "port: 80", "")
 	if fields != "" {
-		oneOf("", "service: {type: NodePort}", "service: {annotations: {a: b}}")
+		oneOf("", "service: {type: NodePort}", "service: {annotations: {a: b}}",
+			"service: {headless: true}", "service: {type: NodePort, externalTrafficPolicy: Local, sessionAffinity: ClientIP, labels: {a: b}}")
 		oneOf("", "expose: [{host: a.example.com}]", "expose: [{host: b.example.com}]")
 		oneOf("", "metrics: {}")
 	}
@@ -56,6 +57,7 @@ func drawFields(t *rapid.T) (fields string) {
 	oneOf("replicas: 1", "replicas: 2", "autoscale: {min: 1, max: 2}")
 	oneOf("", `jobs: [{name: a, schedule: "0 3 29 2 *"}]`, `jobs: [{name: b, schedule: "0 3 29 2 *"}]`)
 	oneOf("", "disruption: {maxUnavailable: 2}")
+	oneOf("", "allowTo: [{app: a}]", "allowTo: [{app: b}]")
 	return fields
 }
 
@@ -152,13 +154,21 @@ func (p promise) check(now state) error {
 	}
 	before := all[networkingv1.NetworkPolicy](p.before, "NetworkPolicy")
 	for _, policy := range all[networkingv1.NetworkPolicy](now, "NetworkPolicy") {
-		if len(before) == 0 || !slices.ContainsFunc(policy.Spec.Ingress[0].From, func(peer networkingv1.NetworkPolicyPeer) bool {
-			return reflect.DeepEqual(peer, before[0].Spec.Ingress[0].From[0])
-		}) {
+		i := slices.IndexFunc(before, func(was *networkingv1.NetworkPolicy) bool { return was.Name == policy.Name })
+		switch {
+		case i < 0:
+			return fmt.Errorf("the new NetworkPolicy %s cuts the old pods off", policy.Name)
+		case policy.Spec.Ingress != nil && !includes(policy.Spec.Ingress[0].From, before[i].Spec.Ingress[0].From[0]):
 			return errors.New("the NetworkPolicy shuts out clients of the old pods")
+		case policy.Spec.Egress != nil && !includes(policy.Spec.Egress, before[i].Spec.Egress[0]) && !includes(policy.Spec.Egress, networkingv1.NetworkPolicyEgressRule{}):
+			return errors.New("the NetworkPolicy keeps the old pods from their destinations")
 		}
 	}
 	return nil
+}
+
+func includes[T any](list []T, item T) bool {
+	return slices.ContainsFunc(list, func(other T) bool { return reflect.DeepEqual(other, item) })
 }
 
 func (p promise) servicePort(now state, number int32) (corev1.ServicePort, bool) {

@@ -54,6 +54,9 @@ func (r *run) prepare(ctx context.Context) (*rendered, error) {
 	if err := r.checkSelector(ctx, a); err != nil {
 		return nil, err
 	}
+	if err := r.checkHosts(ctx, class); err != nil {
+		return nil, err
+	}
 	if next.claims, err = r.claims(ctx, a); err != nil {
 		return nil, err
 	}

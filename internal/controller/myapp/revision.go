@@ -1,6 +1,7 @@
 package myapp
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -13,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/settle-k8s/settle"
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
@@ -57,7 +58,7 @@ func ClassOfRevision(revision string) string {
 // settings that the app is to use. It records that in the status.
 func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
 	app := r.app
-	class, err := ClassOf(ctx, r.client, app.Spec.ClassName)
+	class, name, err := r.classOf(ctx, &app.Spec)
 	if err != nil {
 		return nil, v1.Settings{}, err
 	}
@@ -70,6 +71,8 @@ func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
 	switch {
 	case class == nil && app.Spec.ClassName != "":
 		return nil, v1.Settings{}, settle.Waiting(reasonClassNotFound, "waiting for AppClass %s, which does not exist", app.Spec.ClassName)
+	case class == nil && name != "":
+		return nil, v1.Settings{}, settle.Waiting(reasonClassNotFound, "waiting for AppClass %s, which the namespace's label %s names and which does not exist", name, render.ClassLabel)
 	case class == nil && restored:
 		// Falling back on the built-in values would restart the pods twice.
 		return nil, v1.Settings{}, settle.Waiting(reasonClassNotFound, "waiting for a default AppClass, since the pods were made with %s: restore that, or remove the annotation %s from the Deployment",
@@ -81,10 +84,7 @@ func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
 
 	target, _ := revisionOf(class)
 	if pin == "" || app.Spec.ClassName != "" && ClassOfRevision(pin) != class.Name {
-		// The app is new to the class. If a change of the class has been stopped, it gets the last settings that worked.
-		if pin = target; meta.IsStatusConditionTrue(class.Status.Conditions, settle.ConditionStalled) && class.Status.Revision == target && class.Status.StableRevision != "" {
-			pin = class.Status.StableRevision
-		}
+		pin = firstRevision(class)
 	}
 	if pin != target {
 		settings, found, err := r.pinned(ctx, pin, target)
@@ -97,6 +97,18 @@ func (r *run) pinClass(ctx context.Context) (*v1.AppClass, v1.Settings, error) {
 	return class, class.Spec.Settings, nil
 }
 
+// firstRevision returns the revision for an app that is new to a class. While a change is stopped
+// or paused, or may have yet to reach the app's stage, that is the last one that reached every app.
+func firstRevision(class *v1.AppClass) string {
+	target, _ := revisionOf(class)
+	rollout := ptr.Deref(class.Spec.Rollout, v1.ClassRollout{})
+	stopped := meta.IsStatusConditionTrue(class.Status.Conditions, settle.ConditionStalled) && class.Status.Revision == target
+	if stopped || ptr.Deref(rollout.Paused, false) || len(rollout.Order) > 0 {
+		return cmp.Or(class.Status.StableRevision, target)
+	}
+	return target
+}
+
 // leaveClass returns the settings of an app that has no class. If it has lost its default class, it keeps those of pin until its wave.
 func (r *run) leaveClass(ctx context.Context, pin string) (v1.Settings, error) {
 	if pin != "" && pin != builtinRevision {
@@ -107,7 +119,7 @@ func (r *run) leaveClass(ctx context.Context, pin string) (v1.Settings, error) {
 				return settings, err
 			}
 			if found && !equality.Semantic.DeepEqual(settings, v1.Settings{}) {
-				r.risk("DefaultClassRemoved", "there is no default AppClass any more; the app keeps the settings of %s until a wave moves it to the built-in values", ClassOfRevision(pin))
+				r.risk("DefaultClassRemoved", "the app has no AppClass any more, since there is no default; it keeps the settings of %s until a wave moves it to the built-in values", ClassOfRevision(pin))
 				return settings, nil
 			}
 		}
@@ -119,7 +131,7 @@ func (r *run) leaveClass(ctx context.Context, pin string) (v1.Settings, error) {
 // pinned returns the settings of pin, unless it is the app's turn to move to target or pin is lost.
 func (r *run) pinned(ctx context.Context, pin, target string) (settings v1.Settings, found bool, err error) {
 	next, err := r.revisions.read(ctx, r.client, target)
-	if err != nil || slices.ContainsFunc(waveOf(next), func(m member) bool { return m.Namespace == r.app.Namespace && m.Name == r.app.Name }) {
+	if err != nil || slices.ContainsFunc(waveOf(next), func(m member) bool { return m.Namespace == r.app.Namespace && m.Name == r.app.Name && !m.Waits }) {
 		return settings, false, err
 	}
 	if pin == builtinRevision {
@@ -143,20 +155,4 @@ func (r *run) pinned(ctx context.Context, pin, target string) (settings v1.Setti
 func (r revisions) read(ctx context.Context, from client.Reader, name string) (*appsv1.ControllerRevision, error) {
 	var revision appsv1.ControllerRevision
 	return &revision, client.IgnoreNotFound(from.Get(ctx, types.NamespacedName{Namespace: r.namespace, Name: r.qualify(name)}, &revision))
-}
-
-// ClassOf returns the class that an app's className stands for, or nil. It must not be changed.
-func ClassOf(ctx context.Context, from client.Reader, className string) (*v1.AppClass, error) {
-	var classes v1.AppClassList
-	if err := from.List(ctx, &classes, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing AppClasses: %w", err)
-	}
-	return render.ClassOf(className, classes.Items), nil
-}
-
-func (c *controller) appsOfClass(ctx context.Context, class client.Object) []reconcile.Request {
-	isDefault := class.(*v1.AppClass).Spec.Default
-	return c.appsWhere(ctx, "", func(app *v1.MyApp) bool {
-		return app.Spec.ClassName == class.GetName() || app.Spec.ClassName == "" && isDefault != nil && *isDefault
-	})
 }

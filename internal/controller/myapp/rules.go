@@ -2,6 +2,7 @@ package myapp
 
 import (
 	"context"
+	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
 
@@ -10,16 +11,21 @@ import (
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
-const reasonRuleBroken = "RuleBroken"
+const (
+	reasonRuleBroken  = "RuleBroken"
+	reasonRuleWarning = "RuleWarning"
+)
 
 // checkRules refuses an app that breaks a rule of its class, which may be nil. A way round
 // a rule that is in use already is only a risk, and tolerated says that there is one.
 func (r *run) checkRules(ctx context.Context, a *render.App, class *v1.AppClass) (tolerated bool, err error) {
-	if err := a.Check(class); err != nil && !passesAfterItsWave(a.MyApp, class) {
+	violations, bypasses := a.LastingViolations(class), a.Bypasses(class, a.Uses())
+	r.warn(violations)
+	r.warn(bypasses)
+	if err := render.FirstEnforced(violations); err != nil {
 		return false, settle.Stalled(reasonRuleBroken, "%w", err)
 	}
-	bypasses := a.Bypasses(class, a.Uses())
-	if len(bypasses) == 0 {
+	if bypasses = slices.DeleteFunc(bypasses, func(v render.Violation) bool { return !v.Enforced }); len(bypasses) == 0 {
 		return false, nil
 	}
 	running, err := r.runningUses(ctx)
@@ -35,14 +41,11 @@ func (r *run) checkRules(ctx context.Context, a *render.App, class *v1.AppClass)
 	return true, nil
 }
 
-// passesAfterItsWave reports whether the app keeps the rules with the class's newest settings.
-// Rules hold at once and settings spread in waves, so one edit may add a rule and the setting that satisfies it.
-func passesAfterItsWave(app *v1.MyApp, class *v1.AppClass) bool {
-	if class == nil {
-		return false
+// warn reports the violations that are not enforced.
+func (r *run) warn(violations []render.Violation) {
+	for _, warning := range render.WarningsOf(violations) {
+		r.risk(reasonRuleWarning, "%s", warning)
 	}
-	a, err := render.New(app, class.Spec.Settings)
-	return err == nil && a.Check(class) == nil
 }
 
 // runningUses returns what the running release uses, or nil if nothing runs.

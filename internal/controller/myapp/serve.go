@@ -98,6 +98,9 @@ func (r *run) serve(ctx context.Context, s *served, sources string, keepCopy boo
 	if sources != "" {
 		metav1.SetMetaDataAnnotation(&d.ObjectMeta, sourcesAnnotation, sources)
 	}
+	if err := r.replaceService(ctx, s.applied.Service); err != nil {
+		return err
+	}
 	renaming, err := r.renamePorts(ctx, s.applied)
 	if err != nil {
 		return err
@@ -106,6 +109,7 @@ func (r *run) serve(ctx context.Context, s *served, sources string, keepCopy boo
 	if err := r.pass.Apply(ctx, settle.Objects(s.applied.All()...)); err != nil {
 		return err
 	}
+	r.app.Status.Hosts = render.RoutedHosts(s.applied.Routes)
 
 	copies := map[string]string{recordAnnotation: "", renderer.Annotation + "-" + stampName: ""}
 	if counter := d.Spec.Template.Annotations[render.CounterAnnotation]; counter != "" {

@@ -78,12 +78,15 @@ func Setup(mgr manager.Manager, o Options) error {
 		client: mgr.GetClient(), reader: mgr.GetAPIReader(),
 		revisions: revisions{namespace: o.Namespace, instance: o.Instance},
 		key:       &digestKey{client: mgr.GetClient(), live: mgr.GetAPIReader(), namespace: o.Namespace},
+		hosts:     hostClaims{granted: map[string]string{}},
+		verdicts:  verdicts{byClass: map[string]classVerdicts{}},
 	}
 	indexer := mgr.GetFieldIndexer()
 	if err := errors.Join(
 		indexer.IndexField(context.Background(), &corev1.Pod{}, podsOfApp, indexPod),
 		indexer.IndexField(context.Background(), &policyv1.PodDisruptionBudget{}, foreignBudgets, indexBudget),
 		indexer.IndexField(context.Background(), &v1.MyApp{}, appsBySelector, indexSelector),
+		indexer.IndexField(context.Background(), &v1.MyApp{}, appsByHost, indexHosts),
 	); err != nil {
 		return err
 	}
@@ -91,19 +94,27 @@ func Setup(mgr manager.Manager, o Options) error {
 	apps, classes := o.Options, o.Options
 	apps.Name, classes.Name = render.Controller, c.revisions.qualify("appclass")
 	return errors.Join(
-		settle.For(mgr, &v1.MyApp{}).WithOptions(apps).Owns(Owned()...).Conditions(conditionAtRisk, conditionDeferred).
+		settle.For(mgr, &v1.MyApp{}).WithOptions(apps).Owns(Owned()...).Conditions(conditionAtRisk, conditionDeferred, conditionJobs).
 			Watches(&corev1.Pod{}, gathered(appOfPod), predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}).
 			Watches(&policyv1.PodDisruptionBudget{}, handler.EnqueueRequestsFromMapFunc(c.appsNearBudget), predicate.GenerationChangedPredicate{}).
 			Watches(&v1.AppClass{}, handler.EnqueueRequestsFromMapFunc(c.appsOfClass), predicate.GenerationChangedPredicate{}).
+			Watches(namespaceMetadata(), handler.EnqueueRequestsFromMapFunc(c.appsOfNamespace), relabelled).
 			Watches(&appsv1.ControllerRevision{}, handler.EnqueueRequestsFromMapFunc(appsInWave)).
 			Run(c.reconcile),
 		settle.For(mgr, &v1.AppClass{}).WithOptions(classes).Owns(&appsv1.ControllerRevision{}).
 			Watches(&v1.MyApp{}, gathered(c.allClasses)).
 			Watches(&v1.AppClass{}, gathered(c.allClasses), predicate.GenerationChangedPredicate{}).
+			Watches(namespaceMetadata(), gathered(c.allClasses), relabelled).
 			Run(c.reconcileClass),
 		c.setupBuiltinWave(mgr),
 	)
 }
+
+// relabelled lets through what can change the class or the stage of a namespace's apps.
+var relabelled = predicate.And[client.Object](predicate.LabelChangedPredicate{}, predicate.Funcs{
+	CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList },
+	DeleteFunc: func(event.DeleteEvent) bool { return false },
+})
 
 // gathered enqueues after a moment, so that a burst of events makes one pass.
 func gathered(find handler.MapFunc) handler.EventHandler {
@@ -127,7 +138,7 @@ func request(namespace, name string) reconcile.Request {
 // appsWhere returns requests for the cached apps in a namespace, or in all, that match.
 func (c *controller) appsWhere(ctx context.Context, namespace string, match func(*v1.MyApp) bool) []reconcile.Request {
 	var apps v1.MyAppList
-	// A list from a cache fails only as the manager stops.
+	// A list from a cache fails only as the manager stops, or for a namespace in which the operator does not work.
 	_ = c.client.List(ctx, &apps, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
 	var requests []reconcile.Request
 	for i := range apps.Items {

@@ -3,6 +3,7 @@
 package v1
 
 import (
+	corev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	networkingv1 "k8s.io/client-go/applyconfigurations/networking/v1"
 )
 
@@ -11,7 +12,8 @@ import (
 //
 // AppClassSpec holds settings and rules.
 type AppClassSpecApplyConfiguration struct {
-	// default makes this the class of apps that name none. Of several, the oldest counts.
+	// default makes this the class of apps that name none, and whose namespace names none in the label
+	// settle.dev/class. Of several, the oldest counts.
 	Default                    *bool `json:"default,omitempty"`
 	SettingsApplyConfiguration `json:""`
 	// rules limit what apps may ask for. They are checked on the finished pods.
@@ -64,6 +66,32 @@ func (b *AppClassSpecApplyConfiguration) WithPod(value *PodDefaultsApplyConfigur
 	return b
 }
 
+// WithEnv adds the given value to the Env field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Env field.
+func (b *AppClassSpecApplyConfiguration) WithEnv(values ...*corev1.EnvVarApplyConfiguration) *AppClassSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithEnv")
+		}
+		b.SettingsApplyConfiguration.Env = append(b.SettingsApplyConfiguration.Env, *values[i])
+	}
+	return b
+}
+
+// WithSidecars adds the given value to the Sidecars field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Sidecars field.
+func (b *AppClassSpecApplyConfiguration) WithSidecars(values ...*SidecarApplyConfiguration) *AppClassSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithSidecars")
+		}
+		b.SettingsApplyConfiguration.Sidecars = append(b.SettingsApplyConfiguration.Sidecars, *values[i])
+	}
+	return b
+}
+
 // WithShutdown sets the Shutdown field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Shutdown field is set to the value of the last call.
@@ -113,6 +141,19 @@ func (b *AppClassSpecApplyConfiguration) WithAlwaysAllowFrom(values ...*networki
 			panic("nil value passed to WithAlwaysAllowFrom")
 		}
 		b.SettingsApplyConfiguration.AlwaysAllowFrom = append(b.SettingsApplyConfiguration.AlwaysAllowFrom, *values[i])
+	}
+	return b
+}
+
+// WithAlwaysAllowTo adds the given value to the AlwaysAllowTo field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the AlwaysAllowTo field.
+func (b *AppClassSpecApplyConfiguration) WithAlwaysAllowTo(values ...*networkingv1.NetworkPolicyEgressRuleApplyConfiguration) *AppClassSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithAlwaysAllowTo")
+		}
+		b.SettingsApplyConfiguration.AlwaysAllowTo = append(b.SettingsApplyConfiguration.AlwaysAllowTo, *values[i])
 	}
 	return b
 }

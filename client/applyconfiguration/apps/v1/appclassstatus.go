@@ -19,12 +19,14 @@ type AppClassStatusApplyConfiguration struct {
 	// revision names the settings in the spec.
 	Revision *string `json:"revision,omitempty"`
 	// stableRevision names the last settings that reached every app. New apps get these while a
-	// rollout is stopped.
+	// rollout is stopped or paused, or goes through stages.
 	StableRevision *string `json:"stableRevision,omitempty"`
 	// apps is the number of apps of this class.
 	Apps *int32 `json:"apps,omitempty"`
 	// updatedApps is how many of those have the revision.
 	UpdatedApps *int32 `json:"updatedApps,omitempty"`
+	// violations counts and names the apps that break a rule with the settings in the spec. It is absent if the class has no rules.
+	Violations *ViolationsApplyConfiguration `json:"violations,omitempty"`
 }
 
 // AppClassStatusApplyConfiguration constructs a declarative configuration of the AppClassStatus type for use with
@@ -83,5 +85,13 @@ func (b *AppClassStatusApplyConfiguration) WithApps(value int32) *AppClassStatus
 // If called multiple times, the UpdatedApps field is set to the value of the last call.
 func (b *AppClassStatusApplyConfiguration) WithUpdatedApps(value int32) *AppClassStatusApplyConfiguration {
 	b.UpdatedApps = &value
+	return b
+}
+
+// WithViolations sets the Violations field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Violations field is set to the value of the last call.
+func (b *AppClassStatusApplyConfiguration) WithViolations(value *ViolationsApplyConfiguration) *AppClassStatusApplyConfiguration {
+	b.Violations = value
 	return b
 }

@@ -2,6 +2,10 @@
 
 package v1
 
+import (
+	v2 "k8s.io/client-go/applyconfigurations/autoscaling/v2"
+)
+
 // AutoscaleApplyConfiguration represents a declarative configuration of the Autoscale type for use
 // with apply.
 //
@@ -11,10 +15,14 @@ type AutoscaleApplyConfiguration struct {
 	Min *int32 `json:"min,omitempty"`
 	// max is the most pods.
 	Max *int32 `json:"max,omitempty"`
-	// cpu is the target, in percent of the request. The default is 80 if memory is not set either.
+	// cpu is the target, in percent of the request. The default is 80 if neither memory nor metrics is set.
 	CPU *int32 `json:"cpu,omitempty"`
 	// memory is the target, in percent of the request.
 	Memory *int32 `json:"memory,omitempty"`
+	// metrics are further targets, as in a HorizontalPodAutoscaler.
+	Metrics []v2.MetricSpecApplyConfiguration `json:"metrics,omitempty"`
+	// behavior limits how fast the number changes, as in a HorizontalPodAutoscaler.
+	Behavior *v2.HorizontalPodAutoscalerBehaviorApplyConfiguration `json:"behavior,omitempty"`
 	// external leaves the number to someone else, such as KEDA. Point that at the Deployment.
 	External *bool `json:"external,omitempty"`
 }
@@ -54,6 +62,27 @@ func (b *AutoscaleApplyConfiguration) WithCPU(value int32) *AutoscaleApplyConfig
 // If called multiple times, the Memory field is set to the value of the last call.
 func (b *AutoscaleApplyConfiguration) WithMemory(value int32) *AutoscaleApplyConfiguration {
 	b.Memory = &value
+	return b
+}
+
+// WithMetrics adds the given value to the Metrics field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Metrics field.
+func (b *AutoscaleApplyConfiguration) WithMetrics(values ...*v2.MetricSpecApplyConfiguration) *AutoscaleApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithMetrics")
+		}
+		b.Metrics = append(b.Metrics, *values[i])
+	}
+	return b
+}
+
+// WithBehavior sets the Behavior field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Behavior field is set to the value of the last call.
+func (b *AutoscaleApplyConfiguration) WithBehavior(value *v2.HorizontalPodAutoscalerBehaviorApplyConfiguration) *AutoscaleApplyConfiguration {
+	b.Behavior = value
 	return b
 }
 

@@ -14,6 +14,11 @@ type ClassRolloutApplyConfiguration struct {
 	// maxConcurrent is the number of apps in a wave, or a percentage of the class's apps, rounded
 	// down. The default is 10%. A wave has from 1 to 500 apps.
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
+	// order lists stages, such as staging and production. The waves of one stage end before those of the next
+	// begin. An app is in the first stage that selects it, and the apps that none selects come last.
+	Order []RolloutStageApplyConfiguration `json:"order,omitempty"`
+	// paused lets no further app move to the settings. Rules still hold at once.
+	Paused *bool `json:"paused,omitempty"`
 }
 
 // ClassRolloutApplyConfiguration constructs a declarative configuration of the ClassRollout type for use with
@@ -27,5 +32,26 @@ func ClassRollout() *ClassRolloutApplyConfiguration {
 // If called multiple times, the MaxConcurrent field is set to the value of the last call.
 func (b *ClassRolloutApplyConfiguration) WithMaxConcurrent(value intstr.IntOrString) *ClassRolloutApplyConfiguration {
 	b.MaxConcurrent = &value
+	return b
+}
+
+// WithOrder adds the given value to the Order field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Order field.
+func (b *ClassRolloutApplyConfiguration) WithOrder(values ...*RolloutStageApplyConfiguration) *ClassRolloutApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithOrder")
+		}
+		b.Order = append(b.Order, *values[i])
+	}
+	return b
+}
+
+// WithPaused sets the Paused field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Paused field is set to the value of the last call.
+func (b *ClassRolloutApplyConfiguration) WithPaused(value bool) *ClassRolloutApplyConfiguration {
+	b.Paused = &value
 	return b
 }

@@ -2,6 +2,10 @@
 
 package v1
 
+import (
+	corev1 "k8s.io/client-go/applyconfigurations/core/v1"
+)
+
 // JobApplyConfiguration represents a declarative configuration of the Job type for use
 // with apply.
 //
@@ -17,6 +21,18 @@ type JobApplyConfiguration struct {
 	Command []string `json:"command,omitempty"`
 	// args replaces the app's args.
 	Args []string `json:"args,omitempty"`
+	// suspend starts no further runs.
+	Suspend *bool `json:"suspend,omitempty"`
+	// timeoutSeconds is how long a run may take, with its retries, before it counts as failed. By default there is no limit.
+	TimeoutSeconds *int64 `json:"timeoutSeconds,omitempty"`
+	// retries is how often a run is tried again after a failure. The default is 2.
+	Retries *int32 `json:"retries,omitempty"`
+	// size names a preset of CPU and memory, in place of the app's size and resources.
+	Size *string `json:"size,omitempty"`
+	// resources overrides single values of the job's size, or else of the app's resources.
+	Resources *ResourcesApplyConfiguration `json:"resources,omitempty"`
+	// env sets environment variables, over those of the app.
+	Env []corev1.EnvVarApplyConfiguration `json:"env,omitempty"`
 }
 
 // JobApplyConfiguration constructs a declarative configuration of the Job type for use with
@@ -65,6 +81,59 @@ func (b *JobApplyConfiguration) WithCommand(values ...string) *JobApplyConfigura
 func (b *JobApplyConfiguration) WithArgs(values ...string) *JobApplyConfiguration {
 	for i := range values {
 		b.Args = append(b.Args, values[i])
+	}
+	return b
+}
+
+// WithSuspend sets the Suspend field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Suspend field is set to the value of the last call.
+func (b *JobApplyConfiguration) WithSuspend(value bool) *JobApplyConfiguration {
+	b.Suspend = &value
+	return b
+}
+
+// WithTimeoutSeconds sets the TimeoutSeconds field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TimeoutSeconds field is set to the value of the last call.
+func (b *JobApplyConfiguration) WithTimeoutSeconds(value int64) *JobApplyConfiguration {
+	b.TimeoutSeconds = &value
+	return b
+}
+
+// WithRetries sets the Retries field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Retries field is set to the value of the last call.
+func (b *JobApplyConfiguration) WithRetries(value int32) *JobApplyConfiguration {
+	b.Retries = &value
+	return b
+}
+
+// WithSize sets the Size field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Size field is set to the value of the last call.
+func (b *JobApplyConfiguration) WithSize(value string) *JobApplyConfiguration {
+	b.Size = &value
+	return b
+}
+
+// WithResources sets the Resources field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Resources field is set to the value of the last call.
+func (b *JobApplyConfiguration) WithResources(value *ResourcesApplyConfiguration) *JobApplyConfiguration {
+	b.Resources = value
+	return b
+}
+
+// WithEnv adds the given value to the Env field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Env field.
+func (b *JobApplyConfiguration) WithEnv(values ...*corev1.EnvVarApplyConfiguration) *JobApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithEnv")
+		}
+		b.Env = append(b.Env, *values[i])
 	}
 	return b
 }

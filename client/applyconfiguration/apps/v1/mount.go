@@ -13,6 +13,9 @@ import (
 type MountApplyConfiguration struct {
 	// path is where it appears in the container.
 	Path *string `json:"path,omitempty"`
+	// name is the name of the volume. Mounts with the same name must have the same source, and are
+	// how containers share an emptyDir.
+	Name *string `json:"name,omitempty"`
 	// configMap names a ConfigMap, whose keys become files.
 	ConfigMap *string `json:"configMap,omitempty"`
 	// secret names a Secret, whose keys become files.
@@ -22,6 +25,16 @@ type MountApplyConfiguration struct {
 	Claim *string `json:"claim,omitempty"`
 	// emptyDir is scratch space that lasts as long as the pod, as in a volume.
 	EmptyDir *corev1.EmptyDirVolumeSourceApplyConfiguration `json:"emptyDir,omitempty"`
+	// csi is a volume that a CSI driver makes for the pod, as in a volume.
+	CSI *corev1.CSIVolumeSourceApplyConfiguration `json:"csi,omitempty"`
+	// projected puts several sources into one folder, as in a volume.
+	Projected *corev1.ProjectedVolumeSourceApplyConfiguration `json:"projected,omitempty"`
+	// items picks keys of the ConfigMap or Secret and names their files, as in a volume.
+	Items []corev1.KeyToPathApplyConfiguration `json:"items,omitempty"`
+	// defaultMode is the mode of the files of the ConfigMap or Secret, as in a volume.
+	DefaultMode *int32 `json:"defaultMode,omitempty"`
+	// optional lets the pod start without the ConfigMap or Secret.
+	Optional *bool `json:"optional,omitempty"`
 	// subPath mounts one file or folder of the source.
 	SubPath *string `json:"subPath,omitempty"`
 	// readOnly forbids writes.
@@ -39,6 +52,14 @@ func Mount() *MountApplyConfiguration {
 // If called multiple times, the Path field is set to the value of the last call.
 func (b *MountApplyConfiguration) WithPath(value string) *MountApplyConfiguration {
 	b.Path = &value
+	return b
+}
+
+// WithName sets the Name field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Name field is set to the value of the last call.
+func (b *MountApplyConfiguration) WithName(value string) *MountApplyConfiguration {
+	b.Name = &value
 	return b
 }
 
@@ -71,6 +92,51 @@ func (b *MountApplyConfiguration) WithClaim(value string) *MountApplyConfigurati
 // If called multiple times, the EmptyDir field is set to the value of the last call.
 func (b *MountApplyConfiguration) WithEmptyDir(value *corev1.EmptyDirVolumeSourceApplyConfiguration) *MountApplyConfiguration {
 	b.EmptyDir = value
+	return b
+}
+
+// WithCSI sets the CSI field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the CSI field is set to the value of the last call.
+func (b *MountApplyConfiguration) WithCSI(value *corev1.CSIVolumeSourceApplyConfiguration) *MountApplyConfiguration {
+	b.CSI = value
+	return b
+}
+
+// WithProjected sets the Projected field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Projected field is set to the value of the last call.
+func (b *MountApplyConfiguration) WithProjected(value *corev1.ProjectedVolumeSourceApplyConfiguration) *MountApplyConfiguration {
+	b.Projected = value
+	return b
+}
+
+// WithItems adds the given value to the Items field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Items field.
+func (b *MountApplyConfiguration) WithItems(values ...*corev1.KeyToPathApplyConfiguration) *MountApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithItems")
+		}
+		b.Items = append(b.Items, *values[i])
+	}
+	return b
+}
+
+// WithDefaultMode sets the DefaultMode field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DefaultMode field is set to the value of the last call.
+func (b *MountApplyConfiguration) WithDefaultMode(value int32) *MountApplyConfiguration {
+	b.DefaultMode = &value
+	return b
+}
+
+// WithOptional sets the Optional field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Optional field is set to the value of the last call.
+func (b *MountApplyConfiguration) WithOptional(value bool) *MountApplyConfiguration {
+	b.Optional = &value
 	return b
 }
 

@@ -3,8 +3,9 @@
 package v1
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
-	corev1 "k8s.io/client-go/applyconfigurations/core/v1"
+	applyconfigurationscorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 )
 
 // MyAppSpecApplyConfiguration represents a declarative configuration of the MyAppSpec type for use
@@ -14,14 +15,18 @@ import (
 type MyAppSpecApplyConfiguration struct {
 	// image is the container image. A change rolls out new pods.
 	Image *string `json:"image,omitempty"`
+	// imagePullPolicy is Always, IfNotPresent or Never, as in a container.
+	ImagePullPolicy *corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
+	// workingDir replaces the image's working directory, as in a container.
+	WorkingDir *string `json:"workingDir,omitempty"`
 	// command replaces the image's entrypoint, as in a container.
 	Command []string `json:"command,omitempty"`
 	// args replaces the image's arguments, as in a container.
 	Args []string `json:"args,omitempty"`
 	// env sets environment variables, as in a container. Each name may appear once.
-	Env []corev1.EnvVarApplyConfiguration `json:"env,omitempty"`
+	Env []applyconfigurationscorev1.EnvVarApplyConfiguration `json:"env,omitempty"`
 	// envFrom takes environment variables from ConfigMaps and Secrets, as in a container.
-	EnvFrom []corev1.EnvFromSourceApplyConfiguration `json:"envFrom,omitempty"`
+	EnvFrom []applyconfigurationscorev1.EnvFromSourceApplyConfiguration `json:"envFrom,omitempty"`
 	// port is the one TCP port that the app listens on. It is named http, and the Service has the
 	// same number. With neither port nor ports the app is a worker, and has no Service.
 	Port *int32 `json:"port,omitempty"`
@@ -41,6 +46,13 @@ type MyAppSpecApplyConfiguration struct {
 	Health *HealthApplyConfiguration `json:"health,omitempty"`
 	// mounts puts files and storage into the container.
 	Mounts []MountApplyConfiguration `json:"mounts,omitempty"`
+	// initContainers run one after another, each to its end, before the sidecars and the app start.
+	InitContainers []ContainerApplyConfiguration `json:"initContainers,omitempty"`
+	// sidecars run beside the app. They start before it and stop after it. One with the name of a
+	// sidecar of the class replaces that.
+	Sidecars []SidecarApplyConfiguration `json:"sidecars,omitempty"`
+	// pod holds the labels, annotations and placement of every pod, those of jobs too. It goes over the class's pod.
+	Pod *PodApplyConfiguration `json:"pod,omitempty"`
 	// service adjusts the Service.
 	Service *ServiceApplyConfiguration `json:"service,omitempty"`
 	// expose makes the app reachable from outside: with an Ingress, or with an HTTPRoute if the class
@@ -49,6 +61,9 @@ type MyAppSpecApplyConfiguration struct {
 	// allowFrom limits who may connect, with a NetworkPolicy. The app's own pods, and what the class
 	// always allows, stay allowed. An empty list allows only those; without the field, all may connect.
 	AllowFrom []PeerApplyConfiguration `json:"allowFrom,omitempty"`
+	// allowTo limits where the pods may connect to, those of jobs and migrations too, with a NetworkPolicy. DNS, the
+	// app's own pods and what the class always allows stay open. An empty list allows only those.
+	AllowTo []DestinationApplyConfiguration `json:"allowTo,omitempty"`
 	// metrics has Prometheus scrape the pods: by annotations, or by a PodMonitor if the class asks for that.
 	Metrics *MetricsApplyConfiguration `json:"metrics,omitempty"`
 	// serviceAccount sets the pods' identity. The default is an account of their own, with no token mounted.
@@ -70,10 +85,11 @@ type MyAppSpecApplyConfiguration struct {
 	Disruption *DisruptionApplyConfiguration `json:"disruption,omitempty"`
 	// existing holds what an imported app must keep. It cannot change.
 	Existing *ExistingApplyConfiguration `json:"existing,omitempty"`
-	// className names the AppClass. The default is the class marked as default, or else built-in values.
+	// className names the AppClass. The default is the one in the namespace's label settle.dev/class, or else
+	// the class marked as default, or else built-in values.
 	ClassName *string `json:"className,omitempty"`
-	// podTemplate is the way out: a strategic merge patch on the pod template, for labels, sidecars,
-	// init containers and placement. The main container is named app. The class can forbid it.
+	// podTemplate is the way out: a strategic merge patch on the pod template, for what has no
+	// field. The main container is named app. The class can forbid it.
 	PodTemplate *runtime.RawExtension `json:"podTemplate,omitempty"`
 }
 
@@ -88,6 +104,22 @@ func MyAppSpec() *MyAppSpecApplyConfiguration {
 // If called multiple times, the Image field is set to the value of the last call.
 func (b *MyAppSpecApplyConfiguration) WithImage(value string) *MyAppSpecApplyConfiguration {
 	b.Image = &value
+	return b
+}
+
+// WithImagePullPolicy sets the ImagePullPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ImagePullPolicy field is set to the value of the last call.
+func (b *MyAppSpecApplyConfiguration) WithImagePullPolicy(value corev1.PullPolicy) *MyAppSpecApplyConfiguration {
+	b.ImagePullPolicy = &value
+	return b
+}
+
+// WithWorkingDir sets the WorkingDir field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the WorkingDir field is set to the value of the last call.
+func (b *MyAppSpecApplyConfiguration) WithWorkingDir(value string) *MyAppSpecApplyConfiguration {
+	b.WorkingDir = &value
 	return b
 }
 
@@ -114,7 +146,7 @@ func (b *MyAppSpecApplyConfiguration) WithArgs(values ...string) *MyAppSpecApply
 // WithEnv adds the given value to the Env field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
 // If called multiple times, values provided by each call will be appended to the Env field.
-func (b *MyAppSpecApplyConfiguration) WithEnv(values ...*corev1.EnvVarApplyConfiguration) *MyAppSpecApplyConfiguration {
+func (b *MyAppSpecApplyConfiguration) WithEnv(values ...*applyconfigurationscorev1.EnvVarApplyConfiguration) *MyAppSpecApplyConfiguration {
 	for i := range values {
 		if values[i] == nil {
 			panic("nil value passed to WithEnv")
@@ -127,7 +159,7 @@ func (b *MyAppSpecApplyConfiguration) WithEnv(values ...*corev1.EnvVarApplyConfi
 // WithEnvFrom adds the given value to the EnvFrom field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
 // If called multiple times, values provided by each call will be appended to the EnvFrom field.
-func (b *MyAppSpecApplyConfiguration) WithEnvFrom(values ...*corev1.EnvFromSourceApplyConfiguration) *MyAppSpecApplyConfiguration {
+func (b *MyAppSpecApplyConfiguration) WithEnvFrom(values ...*applyconfigurationscorev1.EnvFromSourceApplyConfiguration) *MyAppSpecApplyConfiguration {
 	for i := range values {
 		if values[i] == nil {
 			panic("nil value passed to WithEnvFrom")
@@ -211,6 +243,40 @@ func (b *MyAppSpecApplyConfiguration) WithMounts(values ...*MountApplyConfigurat
 	return b
 }
 
+// WithInitContainers adds the given value to the InitContainers field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the InitContainers field.
+func (b *MyAppSpecApplyConfiguration) WithInitContainers(values ...*ContainerApplyConfiguration) *MyAppSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithInitContainers")
+		}
+		b.InitContainers = append(b.InitContainers, *values[i])
+	}
+	return b
+}
+
+// WithSidecars adds the given value to the Sidecars field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Sidecars field.
+func (b *MyAppSpecApplyConfiguration) WithSidecars(values ...*SidecarApplyConfiguration) *MyAppSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithSidecars")
+		}
+		b.Sidecars = append(b.Sidecars, *values[i])
+	}
+	return b
+}
+
+// WithPod sets the Pod field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Pod field is set to the value of the last call.
+func (b *MyAppSpecApplyConfiguration) WithPod(value *PodApplyConfiguration) *MyAppSpecApplyConfiguration {
+	b.Pod = value
+	return b
+}
+
 // WithService sets the Service field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Service field is set to the value of the last call.
@@ -241,6 +307,19 @@ func (b *MyAppSpecApplyConfiguration) WithAllowFrom(values ...*PeerApplyConfigur
 			panic("nil value passed to WithAllowFrom")
 		}
 		b.AllowFrom = append(b.AllowFrom, *values[i])
+	}
+	return b
+}
+
+// WithAllowTo adds the given value to the AllowTo field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the AllowTo field.
+func (b *MyAppSpecApplyConfiguration) WithAllowTo(values ...*DestinationApplyConfiguration) *MyAppSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithAllowTo")
+		}
+		b.AllowTo = append(b.AllowTo, *values[i])
 	}
 	return b
 }

@@ -14,6 +14,7 @@ type MyAppStatusApplyConfiguration struct {
 	// conditions holds Ready, which means that this generation has rolled out, and, only while they
 	// are true, Reconciling, Stalled, Paused, AtRisk and ChangesDeferred. AtRisk names something that does the running
 	// pods no harm yet, such as a deleted Secret. ChangesDeferred names the children that wait for the new pods.
+	// JobsHealthy is there once a job has run, and is false while the last run of any job has failed.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 	// observedGeneration is the generation that this status describes. It is 0 until the operator has seen the object.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
@@ -33,6 +34,10 @@ type MyAppStatusApplyConfiguration struct {
 	URL *string `json:"url,omitempty"`
 	// classRevision is the revision of its class's settings that the app uses, or "builtin".
 	ClassRevision *string `json:"classRevision,omitempty"`
+	// hosts are the hosts, each with its path, that the app's routes have.
+	Hosts []string `json:"hosts,omitempty"`
+	// jobs shows how the last run of each job has ended.
+	Jobs []JobStatusApplyConfiguration `json:"jobs,omitempty"`
 }
 
 // MyAppStatusApplyConfiguration constructs a declarative configuration of the MyAppStatus type for use with
@@ -123,5 +128,28 @@ func (b *MyAppStatusApplyConfiguration) WithURL(value string) *MyAppStatusApplyC
 // If called multiple times, the ClassRevision field is set to the value of the last call.
 func (b *MyAppStatusApplyConfiguration) WithClassRevision(value string) *MyAppStatusApplyConfiguration {
 	b.ClassRevision = &value
+	return b
+}
+
+// WithHosts adds the given value to the Hosts field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Hosts field.
+func (b *MyAppStatusApplyConfiguration) WithHosts(values ...string) *MyAppStatusApplyConfiguration {
+	for i := range values {
+		b.Hosts = append(b.Hosts, values[i])
+	}
+	return b
+}
+
+// WithJobs adds the given value to the Jobs field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Jobs field.
+func (b *MyAppStatusApplyConfiguration) WithJobs(values ...*JobStatusApplyConfiguration) *MyAppStatusApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithJobs")
+		}
+		b.Jobs = append(b.Jobs, *values[i])
+	}
 	return b
 }

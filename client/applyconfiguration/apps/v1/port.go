@@ -11,8 +11,10 @@ import (
 //
 // Port is a port of the container and of the Service.
 type PortApplyConfiguration struct {
-	// name is needed if there are several ports.
+	// name is needed if the Service has several ports.
 	Name *string `json:"name,omitempty"`
+	// containerPortName is the port's name in the container, if that is not name. Probes and PodMonitors use that one.
+	ContainerPortName *string `json:"containerPortName,omitempty"`
 	// port is the number that the container listens on.
 	Port *int32 `json:"port,omitempty"`
 	// servicePort is the number on the Service. The default is port.
@@ -23,6 +25,8 @@ type PortApplyConfiguration struct {
 	Protocol *corev1.Protocol `json:"protocol,omitempty"`
 	// appProtocol is a hint for proxies, as on a Service.
 	AppProtocol *string `json:"appProtocol,omitempty"`
+	// service set to false keeps the port out of the Service. The default is true.
+	Service *bool `json:"service,omitempty"`
 }
 
 // PortApplyConfiguration constructs a declarative configuration of the Port type for use with
@@ -36,6 +40,14 @@ func Port() *PortApplyConfiguration {
 // If called multiple times, the Name field is set to the value of the last call.
 func (b *PortApplyConfiguration) WithName(value string) *PortApplyConfiguration {
 	b.Name = &value
+	return b
+}
+
+// WithContainerPortName sets the ContainerPortName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ContainerPortName field is set to the value of the last call.
+func (b *PortApplyConfiguration) WithContainerPortName(value string) *PortApplyConfiguration {
+	b.ContainerPortName = &value
 	return b
 }
 
@@ -76,5 +88,13 @@ func (b *PortApplyConfiguration) WithProtocol(value corev1.Protocol) *PortApplyC
 // If called multiple times, the AppProtocol field is set to the value of the last call.
 func (b *PortApplyConfiguration) WithAppProtocol(value string) *PortApplyConfiguration {
 	b.AppProtocol = &value
+	return b
+}
+
+// WithService sets the Service field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Service field is set to the value of the last call.
+func (b *PortApplyConfiguration) WithService(value bool) *PortApplyConfiguration {
+	b.Service = &value
 	return b
 }

@@ -15,6 +15,8 @@ type ResourcesApplyConfiguration struct {
 	Requests *corev1.ResourceList `json:"requests,omitempty"`
 	// limits are the most that the container may use.
 	Limits *corev1.ResourceList `json:"limits,omitempty"`
+	// noLimit names the resources, such as memory, that have no limit, whatever the size says.
+	NoLimit []corev1.ResourceName `json:"noLimit,omitempty"`
 }
 
 // ResourcesApplyConfiguration constructs a declarative configuration of the Resources type for use with
@@ -36,5 +38,15 @@ func (b *ResourcesApplyConfiguration) WithRequests(value corev1.ResourceList) *R
 // If called multiple times, the Limits field is set to the value of the last call.
 func (b *ResourcesApplyConfiguration) WithLimits(value corev1.ResourceList) *ResourcesApplyConfiguration {
 	b.Limits = &value
+	return b
+}
+
+// WithNoLimit adds the given value to the NoLimit field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the NoLimit field.
+func (b *ResourcesApplyConfiguration) WithNoLimit(values ...corev1.ResourceName) *ResourcesApplyConfiguration {
+	for i := range values {
+		b.NoLimit = append(b.NoLimit, values[i])
+	}
 	return b
 }

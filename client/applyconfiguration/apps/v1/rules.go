@@ -3,6 +3,7 @@
 package v1
 
 import (
+	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -12,6 +13,11 @@ import (
 // Rules limit what apps may ask for. A list that is left out allows everything.
 // In patterns, "*" stands for any text.
 type RulesApplyConfiguration struct {
+	// mode is Enforce (the default) or Warn. With Warn, an app that breaks a rule goes on, and is only named in
+	// status.violations. The rules namespaces and allowHostAccess are enforced even so, unless warn names them.
+	Mode *appsv1.RuleMode `json:"mode,omitempty"`
+	// warn names single rules that only warn, so that a new rule can be tried while the others are enforced.
+	Warn []string `json:"warn,omitempty"`
 	// namespaces are patterns for the namespaces whose apps may use the class.
 	Namespaces []string `json:"namespaces,omitempty"`
 	// registries are where images may come from: a host, or a host and a path such as
@@ -19,10 +25,19 @@ type RulesApplyConfiguration struct {
 	Registries []string `json:"registries,omitempty"`
 	// hosts are patterns for the hosts that apps may expose.
 	Hosts []string `json:"hosts,omitempty"`
+	// exclusiveHosts refuses an app a host and path that the route of another app has.
+	ExclusiveHosts *bool `json:"exclusiveHosts,omitempty"`
 	// serviceTypes are the types that Services may have.
 	ServiceTypes []corev1.ServiceType `json:"serviceTypes,omitempty"`
 	// annotations are patterns for the annotation keys that apps may set on any child or pod.
 	Annotations []string `json:"annotations,omitempty"`
+	// labels are patterns for the label keys that apps may set on their pods, and in service.labels.
+	Labels []string `json:"labels,omitempty"`
+	// requiredLabels are the keys that each app must have, with a value, in its metadata.labels.
+	RequiredLabels []string `json:"requiredLabels,omitempty"`
+	// locked names the settings of the class that an app may neither override nor remove: the fields of
+	// pod, and env and sidecars. An app may still add entries of its own to a list or a map.
+	Locked []string `json:"locked,omitempty"`
 	// maxReplicas limits replicas and autoscale.max. It cannot limit an external autoscaler.
 	MaxReplicas *int32 `json:"maxReplicas,omitempty"`
 	// maxResources limits the requests and the limits of a pod, with its sidecars. If it has memory,
@@ -32,7 +47,7 @@ type RulesApplyConfiguration struct {
 	RequiredRequests []corev1.ResourceName `json:"requiredRequests,omitempty"`
 	// requiredLimits are the resources that every container must have a limit for.
 	RequiredLimits []corev1.ResourceName `json:"requiredLimits,omitempty"`
-	// allowPodTemplate lets apps use podTemplate, and give their pods labels with existing.selector. The default is true.
+	// allowPodTemplate lets apps use podTemplate. The default is true.
 	AllowPodTemplate *bool `json:"allowPodTemplate,omitempty"`
 	// allowUnsetSecurity lets apps have pods that do not pass the restricted Pod Security level. The default is true.
 	AllowUnsetSecurity *bool `json:"allowUnsetSecurity,omitempty"`
@@ -45,6 +60,24 @@ type RulesApplyConfiguration struct {
 // apply.
 func Rules() *RulesApplyConfiguration {
 	return &RulesApplyConfiguration{}
+}
+
+// WithMode sets the Mode field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Mode field is set to the value of the last call.
+func (b *RulesApplyConfiguration) WithMode(value appsv1.RuleMode) *RulesApplyConfiguration {
+	b.Mode = &value
+	return b
+}
+
+// WithWarn adds the given value to the Warn field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Warn field.
+func (b *RulesApplyConfiguration) WithWarn(values ...string) *RulesApplyConfiguration {
+	for i := range values {
+		b.Warn = append(b.Warn, values[i])
+	}
+	return b
 }
 
 // WithNamespaces adds the given value to the Namespaces field in the declarative configuration
@@ -77,6 +110,14 @@ func (b *RulesApplyConfiguration) WithHosts(values ...string) *RulesApplyConfigu
 	return b
 }
 
+// WithExclusiveHosts sets the ExclusiveHosts field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ExclusiveHosts field is set to the value of the last call.
+func (b *RulesApplyConfiguration) WithExclusiveHosts(value bool) *RulesApplyConfiguration {
+	b.ExclusiveHosts = &value
+	return b
+}
+
 // WithServiceTypes adds the given value to the ServiceTypes field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
 // If called multiple times, values provided by each call will be appended to the ServiceTypes field.
@@ -93,6 +134,36 @@ func (b *RulesApplyConfiguration) WithServiceTypes(values ...corev1.ServiceType)
 func (b *RulesApplyConfiguration) WithAnnotations(values ...string) *RulesApplyConfiguration {
 	for i := range values {
 		b.Annotations = append(b.Annotations, values[i])
+	}
+	return b
+}
+
+// WithLabels adds the given value to the Labels field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Labels field.
+func (b *RulesApplyConfiguration) WithLabels(values ...string) *RulesApplyConfiguration {
+	for i := range values {
+		b.Labels = append(b.Labels, values[i])
+	}
+	return b
+}
+
+// WithRequiredLabels adds the given value to the RequiredLabels field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the RequiredLabels field.
+func (b *RulesApplyConfiguration) WithRequiredLabels(values ...string) *RulesApplyConfiguration {
+	for i := range values {
+		b.RequiredLabels = append(b.RequiredLabels, values[i])
+	}
+	return b
+}
+
+// WithLocked adds the given value to the Locked field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Locked field.
+func (b *RulesApplyConfiguration) WithLocked(values ...string) *RulesApplyConfiguration {
+	for i := range values {
+		b.Locked = append(b.Locked, values[i])
 	}
 	return b
 }

@@ -4,21 +4,39 @@ package v1
 
 import (
 	appsv1 "github.com/settle-k8s/settle/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	applyconfigurationscorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 )
 
 // SecurityApplyConfiguration represents a declarative configuration of the Security type for use
 // with apply.
 //
-// Security sets how pods are confined.
+// Security sets how pods are confined. Each field goes over the profile.
 type SecurityApplyConfiguration struct {
 	// profile is Restricted (the default), which passes that Pod Security level, or Unset, which sets
 	// nothing and which a class can forbid.
 	Profile *appsv1.SecurityProfile `json:"profile,omitempty"`
-	// runAsUser is the user ID. Under Restricted it is also the group of the process and of its
-	// volumes, and the default is 65532.
+	// runAsUser is the user ID. Under Restricted the default is 65532.
 	RunAsUser *int64 `json:"runAsUser,omitempty"`
+	// runAsGroup is the group ID. Under Restricted the default is the user ID.
+	RunAsGroup *int64 `json:"runAsGroup,omitempty"`
+	// fsGroup is the group that owns the volumes. Under Restricted the default is the user ID.
+	FSGroup *int64 `json:"fsGroup,omitempty"`
+	// fsGroupChangePolicy is Always (the default) or OnRootMismatch, as in a pod.
+	FSGroupChangePolicy *corev1.PodFSGroupChangePolicy `json:"fsGroupChangePolicy,omitempty"`
+	// assignIDs set to false keeps Restricted from choosing a user or a group, for clusters that
+	// choose them, as OpenShift does. The default is true.
+	AssignIDs *bool `json:"assignIDs,omitempty"`
+	// runAsNonRoot keeps a container from starting as root, as in a pod. Under Restricted the default is true.
+	RunAsNonRoot *bool `json:"runAsNonRoot,omitempty"`
+	// seccompProfile is as in a pod. Under Restricted the default is RuntimeDefault.
+	SeccompProfile *applyconfigurationscorev1.SeccompProfileApplyConfiguration `json:"seccompProfile,omitempty"`
 	// readOnlyRootFilesystem lets the main container write only to its mounts.
 	ReadOnlyRootFilesystem *bool `json:"readOnlyRootFilesystem,omitempty"`
+	// allowPrivilegeEscalation is for the main container, as in a container. Under Restricted the default is false.
+	AllowPrivilegeEscalation *bool `json:"allowPrivilegeEscalation,omitempty"`
+	// capabilities are for the main container, as in a container. Under Restricted, the default of drop is ALL.
+	Capabilities *applyconfigurationscorev1.CapabilitiesApplyConfiguration `json:"capabilities,omitempty"`
 }
 
 // SecurityApplyConfiguration constructs a declarative configuration of the Security type for use with
@@ -43,10 +61,74 @@ func (b *SecurityApplyConfiguration) WithRunAsUser(value int64) *SecurityApplyCo
 	return b
 }
 
+// WithRunAsGroup sets the RunAsGroup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RunAsGroup field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithRunAsGroup(value int64) *SecurityApplyConfiguration {
+	b.RunAsGroup = &value
+	return b
+}
+
+// WithFSGroup sets the FSGroup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the FSGroup field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithFSGroup(value int64) *SecurityApplyConfiguration {
+	b.FSGroup = &value
+	return b
+}
+
+// WithFSGroupChangePolicy sets the FSGroupChangePolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the FSGroupChangePolicy field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithFSGroupChangePolicy(value corev1.PodFSGroupChangePolicy) *SecurityApplyConfiguration {
+	b.FSGroupChangePolicy = &value
+	return b
+}
+
+// WithAssignIDs sets the AssignIDs field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the AssignIDs field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithAssignIDs(value bool) *SecurityApplyConfiguration {
+	b.AssignIDs = &value
+	return b
+}
+
+// WithRunAsNonRoot sets the RunAsNonRoot field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RunAsNonRoot field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithRunAsNonRoot(value bool) *SecurityApplyConfiguration {
+	b.RunAsNonRoot = &value
+	return b
+}
+
+// WithSeccompProfile sets the SeccompProfile field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SeccompProfile field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithSeccompProfile(value *applyconfigurationscorev1.SeccompProfileApplyConfiguration) *SecurityApplyConfiguration {
+	b.SeccompProfile = value
+	return b
+}
+
 // WithReadOnlyRootFilesystem sets the ReadOnlyRootFilesystem field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the ReadOnlyRootFilesystem field is set to the value of the last call.
 func (b *SecurityApplyConfiguration) WithReadOnlyRootFilesystem(value bool) *SecurityApplyConfiguration {
 	b.ReadOnlyRootFilesystem = &value
+	return b
+}
+
+// WithAllowPrivilegeEscalation sets the AllowPrivilegeEscalation field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the AllowPrivilegeEscalation field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithAllowPrivilegeEscalation(value bool) *SecurityApplyConfiguration {
+	b.AllowPrivilegeEscalation = &value
+	return b
+}
+
+// WithCapabilities sets the Capabilities field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Capabilities field is set to the value of the last call.
+func (b *SecurityApplyConfiguration) WithCapabilities(value *applyconfigurationscorev1.CapabilitiesApplyConfiguration) *SecurityApplyConfiguration {
+	b.Capabilities = value
 	return b
 }

@@ -15,6 +15,15 @@ type ServiceApplyConfiguration struct {
 	Type *corev1.ServiceType `json:"type,omitempty"`
 	// annotations go on the Service, over those of the class.
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// labels go on the Service, over those of the app.
+	Labels map[string]string `json:"labels,omitempty"`
+	// headless gives the Service no address, so that its name resolves to the pods. Kubernetes cannot change
+	// that in place, so a change deletes the Service and makes it again.
+	Headless *bool `json:"headless,omitempty"`
+	// externalTrafficPolicy is Cluster (the default) or Local, as in a Service.
+	ExternalTrafficPolicy *corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
+	// sessionAffinity is None (the default) or ClientIP, as in a Service.
+	SessionAffinity *corev1.ServiceAffinity `json:"sessionAffinity,omitempty"`
 }
 
 // ServiceApplyConfiguration constructs a declarative configuration of the Service type for use with
@@ -42,5 +51,43 @@ func (b *ServiceApplyConfiguration) WithAnnotations(entries map[string]string) *
 	for k, v := range entries {
 		b.Annotations[k] = v
 	}
+	return b
+}
+
+// WithLabels puts the entries into the Labels field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, the entries provided by each call will be put on the Labels field,
+// overwriting an existing map entries in Labels field with the same key.
+func (b *ServiceApplyConfiguration) WithLabels(entries map[string]string) *ServiceApplyConfiguration {
+	if b.Labels == nil && len(entries) > 0 {
+		b.Labels = make(map[string]string, len(entries))
+	}
+	for k, v := range entries {
+		b.Labels[k] = v
+	}
+	return b
+}
+
+// WithHeadless sets the Headless field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Headless field is set to the value of the last call.
+func (b *ServiceApplyConfiguration) WithHeadless(value bool) *ServiceApplyConfiguration {
+	b.Headless = &value
+	return b
+}
+
+// WithExternalTrafficPolicy sets the ExternalTrafficPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ExternalTrafficPolicy field is set to the value of the last call.
+func (b *ServiceApplyConfiguration) WithExternalTrafficPolicy(value corev1.ServiceExternalTrafficPolicy) *ServiceApplyConfiguration {
+	b.ExternalTrafficPolicy = &value
+	return b
+}
+
+// WithSessionAffinity sets the SessionAffinity field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SessionAffinity field is set to the value of the last call.
+func (b *ServiceApplyConfiguration) WithSessionAffinity(value corev1.ServiceAffinity) *ServiceApplyConfiguration {
+	b.SessionAffinity = &value
 	return b
 }

@@ -3,6 +3,7 @@
 package v1
 
 import (
+	corev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	networkingv1 "k8s.io/client-go/applyconfigurations/networking/v1"
 )
 
@@ -18,6 +19,11 @@ type SettingsApplyConfiguration struct {
 	DefaultSize *string `json:"defaultSize,omitempty"`
 	// pod holds defaults for every pod, those of jobs too.
 	Pod *PodDefaultsApplyConfiguration `json:"pod,omitempty"`
+	// env is added to the main container of every app, and so to its jobs. An app's own env goes over it.
+	Env []corev1.EnvVarApplyConfiguration `json:"env,omitempty"`
+	// sidecars are added to every app, and start before its init containers. Each needs an image, and
+	// each of their ports needs "service: false".
+	Sidecars []SidecarApplyConfiguration `json:"sidecars,omitempty"`
 	// shutdown holds defaults for the apps' field of that name.
 	Shutdown *ShutdownApplyConfiguration `json:"shutdown,omitempty"`
 	// ingressClassName is the ingress class of exposed apps.
@@ -31,6 +37,9 @@ type SettingsApplyConfiguration struct {
 	// alwaysAllowFrom lists who may connect even to apps that set allowFrom: the ingress controller,
 	// monitoring, address ranges. Each is a peer as in a NetworkPolicy.
 	AlwaysAllowFrom []networkingv1.NetworkPolicyPeerApplyConfiguration `json:"alwaysAllowFrom,omitempty"`
+	// alwaysAllowTo lists where even apps that set allowTo may connect to, such as a collector of traces.
+	// Each is an egress rule as in a NetworkPolicy.
+	AlwaysAllowTo []networkingv1.NetworkPolicyEgressRuleApplyConfiguration `json:"alwaysAllowTo,omitempty"`
 }
 
 // SettingsApplyConfiguration constructs a declarative configuration of the Settings type for use with
@@ -66,6 +75,32 @@ func (b *SettingsApplyConfiguration) WithDefaultSize(value string) *SettingsAppl
 // If called multiple times, the Pod field is set to the value of the last call.
 func (b *SettingsApplyConfiguration) WithPod(value *PodDefaultsApplyConfiguration) *SettingsApplyConfiguration {
 	b.Pod = value
+	return b
+}
+
+// WithEnv adds the given value to the Env field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Env field.
+func (b *SettingsApplyConfiguration) WithEnv(values ...*corev1.EnvVarApplyConfiguration) *SettingsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithEnv")
+		}
+		b.Env = append(b.Env, *values[i])
+	}
+	return b
+}
+
+// WithSidecars adds the given value to the Sidecars field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Sidecars field.
+func (b *SettingsApplyConfiguration) WithSidecars(values ...*SidecarApplyConfiguration) *SettingsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithSidecars")
+		}
+		b.Sidecars = append(b.Sidecars, *values[i])
+	}
 	return b
 }
 
@@ -118,6 +153,19 @@ func (b *SettingsApplyConfiguration) WithAlwaysAllowFrom(values ...*networkingv1
 			panic("nil value passed to WithAlwaysAllowFrom")
 		}
 		b.AlwaysAllowFrom = append(b.AlwaysAllowFrom, *values[i])
+	}
+	return b
+}
+
+// WithAlwaysAllowTo adds the given value to the AlwaysAllowTo field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the AlwaysAllowTo field.
+func (b *SettingsApplyConfiguration) WithAlwaysAllowTo(values ...*networkingv1.NetworkPolicyEgressRuleApplyConfiguration) *SettingsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithAlwaysAllowTo")
+		}
+		b.AlwaysAllowTo = append(b.AlwaysAllowTo, *values[i])
 	}
 	return b
 }

@@ -19,12 +19,12 @@ func (a *App) autoscaler() *autoscalingv2.HorizontalPodAutoscaler {
 	if s.Max == 0 {
 		return nil
 	}
-	if s.CPU == 0 && s.Memory == 0 {
+	if s.CPU == 0 && s.Memory == 0 && len(s.Metrics) == 0 {
 		s.CPU = 80
 	}
 	hpa := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: a.meta(a.Name), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
 		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: a.Name},
-		MinReplicas:    new(a.MinReplicas()), MaxReplicas: s.Max,
+		MinReplicas:    new(a.MinReplicas()), MaxReplicas: s.Max, Behavior: s.Behavior,
 	}}
 	if s.CPU > 0 {
 		hpa.Spec.Metrics = append(hpa.Spec.Metrics, a.metric(corev1.ResourceCPU, s.CPU))
@@ -32,6 +32,7 @@ func (a *App) autoscaler() *autoscalingv2.HorizontalPodAutoscaler {
 	if s.Memory > 0 {
 		hpa.Spec.Metrics = append(hpa.Spec.Metrics, a.metric(corev1.ResourceMemory, s.Memory))
 	}
+	hpa.Spec.Metrics = append(hpa.Spec.Metrics, s.Metrics...)
 	return hpa
 }
 
@@ -44,7 +45,10 @@ func (a *App) metric(name corev1.ResourceName, percent int32) autoscalingv2.Metr
 		return requested || limited
 	}
 	pod := &a.Pod.Spec
-	sidecars := slices.DeleteFunc(slices.Clone(pod.InitContainers), func(c corev1.Container) bool { return c.RestartPolicy == nil })
+	// A sidecar from the fields always has requests, which are mostly defaults and say nothing about the app's load.
+	sidecars := slices.DeleteFunc(slices.Clone(pod.InitContainers), func(c corev1.Container) bool {
+		return c.RestartPolicy == nil || a.extraNamed(c.Name).isSidecar
+	})
 	running := slices.Concat(pod.Containers, sidecars)
 	target := autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent}
 	if requests(value(pod.Resources)) || len(running) > 1 && !slices.ContainsFunc(running, func(c corev1.Container) bool { return !requests(c.Resources) }) {

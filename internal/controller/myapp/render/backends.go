@@ -64,8 +64,15 @@ func (c *Children) wideService(earlier []Earlier, pods []corev1.Pod) *corev1.Ser
 	wide = wide.DeepCopy()
 	if i := Stable(earlier); i >= 0 && earlier[i].Service != nil {
 		stable := earlier[i].Service
-		wide.Annotations = stable.Annotations
+		wide.Annotations, wide.Labels = stable.Annotations, stable.Labels
+		wide.Spec.ClusterIP, wide.Spec.SessionAffinity = stable.Spec.ClusterIP, stable.Spec.SessionAffinity
+		if isHeadless(stable) || stable.Spec.Type != corev1.ServiceTypeClusterIP {
+			wide.Spec.ExternalTrafficPolicy = stable.Spec.ExternalTrafficPolicy
+		}
 		wide.Spec.Type = typesByReach[max(slices.Index(typesByReach, wide.Spec.Type), slices.Index(typesByReach, stable.Spec.Type))]
+		if isHeadless(stable) {
+			wide.Spec.Type = stable.Spec.Type
+		}
 	}
 
 	running, wide.Spec.Ports = append(running, c.Backends()), nil

@@ -3,14 +3,12 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1beta1 "k8s.io/api/networking/v1beta1"
 	podsecurity "k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
-	"k8s.io/utils/ptr"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
@@ -36,52 +34,45 @@ func (a *App) Uses() Uses {
 	return u
 }
 
-// Bypasses returns a [*FieldError] for each way in which the app gets round the purpose of a rule that [App.Check] passes.
+// Bypasses returns each way in which the app gets round the purpose of a rule that [App.Check] passes.
 // The first release allowed these, so they are refused only where they do not run already. Each message names one use.
-func (a *App) Bypasses(class *v1.AppClass, u Uses) (found []error) {
+func (a *App) Bypasses(class *v1.AppClass, u Uses) []Violation {
 	c := checkerOf(class)
 	set := cmp.Or(a.settings.IngressClassName, value(a.settings.Annotations).Expose[IngressClassAnnotation])
 	for _, name := range u.IngressClasses {
 		if set != "" && name != set && a.settings.Gateway == nil {
-			found = append(found, fieldError("spec.expose", "the annotation %s is %s, and AppClass %s sets the ingress class to %s: remove the annotation",
-				IngressClassAnnotation, name, c.class, set))
-		}
-	}
-	if !ptr.Deref(c.rules.AllowPodTemplate, true) {
-		given := merge(value(a.settings.Pod).Labels, a.commonLabels(), map[string]string{AppLabel: a.Name, RoleLabel: RoleApp})
-		for _, key := range slices.Sorted(maps.Keys(a.Selector.MatchLabels)) {
-			if v, has := given[key]; !has || v != a.Selector.MatchLabels[key] {
-				found = append(found, c.broken("spec.existing.selector", "allowPodTemplate", "it gives the pods the label %s", key))
-			}
+			c.otherIngressClass("spec.expose", "the annotation %s is %s, and AppClass %s sets the ingress class to %s: remove the annotation",
+				IngressClassAnnotation, name, c.class, set)
 		}
 	}
 	if !value(c.rules.AllowHostAccess) {
 		for _, what := range beyondBaseline(u.Pod) {
-			found = append(found, c.broken("spec.podTemplate", "allowHostAccess", "the pod uses %s", what))
+			c.broken(a.securityField(), "allowHostAccess", "the pod uses %s", what)
 		}
 	}
-	return found
+	return c.found
 }
 
-// NewBypass returns the first of the wanted bypasses that does not run already, or nil. running is nil if nothing runs.
-func (a *App) NewBypass(class *v1.AppClass, wanted []error, running *Uses) error {
-	var old []error
+// NewBypass returns the first of the wanted bypasses that is enforced and does not run already, or nil. running is nil if nothing runs.
+func (a *App) NewBypass(class *v1.AppClass, wanted []Violation, running *Uses) error {
+	var old []Violation
 	if running != nil {
 		old = a.Bypasses(class, *running)
 	}
-	for _, bypass := range wanted {
-		if !slices.ContainsFunc(old, func(o error) bool { return o.Error() == bypass.Error() }) {
-			return bypass
-		}
-	}
-	return nil
+	return FirstEnforced(slices.DeleteFunc(slices.Clone(wanted), func(bypass Violation) bool {
+		return slices.ContainsFunc(old, func(o Violation) bool { return o.Message == bypass.Message })
+	}))
 }
 
 // Warnings returns what a tool that cannot see the running app is to say of it, besides the error of [App.Check].
-func (a *App) Warnings(class *v1.AppClass) (warnings []string) {
-	if a.Check(class) == nil {
-		for _, bypass := range a.Bypasses(class, a.Uses()) {
-			warnings = append(warnings, "the operator refuses this unless it already runs: "+bypass.Error())
+func (a *App) Warnings(class *v1.AppClass) []string {
+	violations, bypasses := a.Violations(class), a.Bypasses(class, a.Uses())
+	warnings := WarningsOf(slices.Concat(violations, bypasses))
+	if FirstEnforced(violations) == nil {
+		for _, bypass := range bypasses {
+			if bypass.Enforced {
+				warnings = append(warnings, "the operator refuses this unless it already runs: "+bypass.Error())
+			}
 		}
 	}
 	if warning := a.JobWarning(); warning != "" {

@@ -70,8 +70,11 @@ func TestWarnings(t *testing.T) {
 	for _, c := range []struct{ class, spec, want string }{
 		{`ingressClassName: inner`, `port: 80, expose: [{host: a.test, annotations: {kubernetes.io/ingress.class: public}}]`, "sets the ingress class to inner"},
 		{`ingressClassName: inner`, `port: 80, expose: [{host: a.test, annotations: {kubernetes.io/ingress.class: inner}}]`, ""},
-		{`rules: {allowPodTemplate: false}`, selector, "gives the pods the label role"},
-		{``, selector, ""},
+		{`rules: {allowPodTemplate: false}`, selector, ""},
+		{`rules: {mode: Warn, labels: [team]}`, selector, "not enforced: spec.existing.selector: role is not one of [team]"},
+		{``, `security: {capabilities: {add: [NET_ADMIN]}}`, "already runs: spec.security: the pod uses the capability NET_ADMIN"},
+		{``, `sidecars: [{name: s, security: {seccompProfile: {type: Unconfined}}}]`, "seccompProfile"},
+		{`rules: {warn: [allowHostAccess]}`, `security: {capabilities: {add: [NET_ADMIN]}}`, "not enforced: spec.security"},
 		{``, main(`ports: [{containerPort: 80, hostPort: 80}]`), "hostPort 80"},
 		{``, main(`securityContext: {capabilities: {add: [NET_ADMIN]}}`), "the capability NET_ADMIN"},
 		{``, main(`securityContext: {capabilities: {add: [NET_BIND_SERVICE]}}`), ""},

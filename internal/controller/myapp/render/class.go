@@ -7,6 +7,14 @@ import (
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
+// ClassLabel, on a namespace, names the class of its apps that name none.
+const ClassLabel = "settle.dev/class"
+
+// ClassName returns the name of the class that an app or its namespace asks for, or "" for the default.
+func ClassName(spec *v1.MyAppSpec, namespaceLabels map[string]string) string {
+	return cmp.Or(spec.ClassName, namespaceLabels[ClassLabel])
+}
+
 // ClassOf picks the class that className stands for: the one of that name, or
 // for "" the oldest default. It is nil if there is none.
 func ClassOf(className string, classes []v1.AppClass) *v1.AppClass {

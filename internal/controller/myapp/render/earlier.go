@@ -7,7 +7,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 // Earlier is an earlier release of an app, whose pods may still run.
@@ -27,7 +26,7 @@ func Stable(earlier []Earlier) int {
 // Serving returns the children that give the pods of earlier releases, oldest first, what they
 // need beside the new ones: a change adds first, and removes only once its pods have taken over.
 //
-// The Service, the account and the NetworkPolicy serve both old and new pods. The Deployment
+// The Service, the account and the NetworkPolicies serve both old and new pods. The Deployment
 // is the new one. Every other child stays as the stable release has it, since new pods
 // do not need it to become ready. pods are all of the app's that have not ended.
 func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
@@ -46,6 +45,9 @@ func (c *Children) Serving(earlier []Earlier, pods []corev1.Pod) *Children {
 		out.Policy = c.widePolicy(stable.Policy, earlier)
 	}
 	for _, e := range slices.Backward(earlier) {
+		if e.Children != nil && !e.Replaced {
+			out.Egress = mergeEgress(e.Egress, out.Egress)
+		}
 		if e.Children != nil && (!e.Replaced || out.Account == nil && runsAs(pods, e.Account)) {
 			out.Account = MergeAccounts(e.Account, out.Account)
 		}
@@ -81,11 +83,7 @@ func (c *Children) widePolicy(stable *networkingv1.NetworkPolicy, earlier []Earl
 		if e.Replaced || e.Children == nil || e.Policy == nil {
 			continue
 		}
-		for _, peer := range e.Policy.Spec.Ingress[0].From {
-			if !slices.ContainsFunc(*from, func(p networkingv1.NetworkPolicyPeer) bool { return equality.Semantic.DeepEqual(p, peer) }) {
-				*from = append(*from, peer)
-			}
-		}
+		*from = union(*from, e.Policy.Spec.Ingress[0].From)
 	}
 	return wide
 }

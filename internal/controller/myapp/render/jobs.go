@@ -12,8 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/controller/renderer"
 )
 
@@ -21,15 +23,44 @@ import (
 // The templates themselves cannot be compared, since admission may change the Job's.
 const TemplateAnnotation = "settle.dev/template"
 
+// CronJobName returns the name of the CronJob of one of an app's jobs.
+func CronJobName(app, job string) string { return app + "-" + job }
+
+func (a *App) sizeJobs() error {
+	app := a.Main(&a.Pod.Spec).Resources
+	for i, job := range a.Spec.Jobs {
+		resources, err := a.resources(index("spec.jobs", i), job.Size, v1.Resources{Requests: app.Requests, Limits: app.Limits}, job.Resources)
+		if err != nil {
+			return err
+		}
+		if resources.Claims = app.Claims; job.Size == "" && job.Resources == nil {
+			resources = app
+		}
+		a.jobResources = append(a.jobResources, resources)
+	}
+	return nil
+}
+
+// scheduledPod returns the pod of the job with this index.
+func (a *App) scheduledPod(i int, oneNode bool) corev1.PodTemplateSpec {
+	job := a.Spec.Jobs[i]
+	template := a.jobPod(RoleJob, job.Command, job.Args, oneNode)
+	main := a.Main(&template.Spec)
+	main.Env, main.Resources = overlayEnv(main.Env, job.Env), a.jobResources[i]
+	return template
+}
+
 func (a *App) cronJobs(oneNode bool) []client.Object {
 	var jobs []client.Object
-	for _, job := range a.Spec.Jobs {
-		template := a.jobPod(RoleJob, job.Command, job.Args, oneNode)
-		jobs = append(jobs, &batchv1.CronJob{ObjectMeta: a.meta(a.Name + "-" + job.Name), Spec: batchv1.CronJobSpec{
-			Schedule: job.Schedule, TimeZone: optional(job.TimeZone), ConcurrencyPolicy: batchv1.ForbidConcurrent,
+	for i, job := range a.Spec.Jobs {
+		template := a.scheduledPod(i, oneNode)
+		jobs = append(jobs, &batchv1.CronJob{ObjectMeta: a.meta(CronJobName(a.Name, job.Name)), Spec: batchv1.CronJobSpec{
+			Schedule: job.Schedule, TimeZone: optional(job.TimeZone), Suspend: job.Suspend, ConcurrencyPolicy: batchv1.ForbidConcurrent,
 			JobTemplate: batchv1.JobTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{TemplateAnnotation: renderer.Digest(&template)}},
-				Spec:       batchv1.JobSpec{BackoffLimit: new(int32(2)), Template: template},
+				Spec: batchv1.JobSpec{
+					BackoffLimit: cmp.Or(job.Retries, new(int32(2))), ActiveDeadlineSeconds: optional(job.TimeoutSeconds), Template: template,
+				},
 			},
 		}})
 	}
@@ -101,6 +132,7 @@ func (a *App) jobPod(role string, command, args []string, oneNode bool) corev1.P
 	}
 	main.Ports, main.Lifecycle = nil, nil
 	main.ReadinessProbe, main.LivenessProbe, main.StartupProbe = nil, nil, nil
+	pod.InitContainers = slices.DeleteFunc(pod.InitContainers, func(c corev1.Container) bool { return !ptr.Deref(a.extraNamed(c.Name).InJobs, true) })
 	// As ordinary containers, sidecars would keep the Job from ever ending.
 	for _, c := range pod.Containers {
 		if c.Name != main.Name {

@@ -52,9 +52,11 @@ func (a *App) commonLabels() map[string]string {
 	return map[string]string{NameLabel: a.Name, managedByLabel: "settle"}
 }
 
-// ownLabels are the pod labels that neither a class nor podTemplate may change.
-func (a *App) ownLabels() map[string]string {
-	return merge(a.Selector.MatchLabels, map[string]string{AppLabel: a.Name, RoleLabel: RoleApp, settle.ControllerLabel: Controller})
+// ownLabels are the pod labels that neither a class nor the app may change.
+func (a *App) ownLabels() map[string]string { return merge(a.Selector.MatchLabels, a.settleLabels()) }
+
+func (a *App) settleLabels() map[string]string {
+	return map[string]string{AppLabel: a.Name, RoleLabel: RoleApp, settle.ControllerLabel: Controller}
 }
 
 // SelectorOf returns the selector of an app's Deployment.

@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
+
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
 const (
@@ -14,12 +16,13 @@ const (
 	timeToStop = corev1.DefaultTerminationGracePeriodSeconds - defaultDelaySeconds
 )
 
-func (a *App) addProbes(c *corev1.Container) error {
-	health := value(a.Spec.Health.DeepCopy())
+// addProbes gives a container with these ports the probes of its health. field holds that.
+func addProbes(c *corev1.Container, field string, given *v1.Health, ports []v1.Port) error {
+	health := value(given)
 	c.ReadinessProbe, c.LivenessProbe, c.StartupProbe = health.Readiness, health.Liveness, health.Startup
-	port, ok := a.listeningPort(health.Port)
+	port, ok := listeningPort(ports, health.Port)
 	if !ok && (health.Path != "" || health.Port != nil) {
-		return fieldError("spec.health.port", "it must be a port number, or the name of one of the app's TCP ports")
+		return fieldError(field+".health.port", "it must be a port number, or the name of one of the container's TCP ports")
 	}
 	if health.Path != "" {
 		probe := func(period, failures int32) *corev1.Probe {
@@ -34,8 +37,12 @@ func (a *App) addProbes(c *corev1.Container) error {
 	return nil
 }
 
-func (a *App) defaultReadiness(c *corev1.Container) {
-	port, ok := a.listeningPort(value(a.Spec.Health).Port)
+// defaultReadiness picks by itself only a port of the Service. Another may be declared although nothing listens on it.
+func defaultReadiness(c *corev1.Container, health *v1.Health, ports []v1.Port) {
+	if value(health).Port == nil {
+		ports = served(ports)
+	}
+	port, ok := listeningPort(ports, value(health).Port)
 	if !ok {
 		return
 	}
@@ -62,7 +69,7 @@ func (a *App) graceSeconds() *int64 {
 // defaultPreStop keeps a stopping pod serving until the proxies have stopped sending to it.
 func (a *App) defaultPreStop(pod *corev1.PodSpec, c *corev1.Container) {
 	own := value(a.Spec.Shutdown).DelaySeconds
-	if own == nil && len(c.Ports) == 0 || value(c.Lifecycle).PreStop != nil {
+	if own == nil && len(c.Ports)+len(a.ports) == 0 || value(c.Lifecycle).PreStop != nil {
 		return
 	}
 	grace := ptr.Deref(pod.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)

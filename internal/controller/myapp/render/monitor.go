@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
 // PodMonitor returns an empty PodMonitor. The kind is unstructured so that we need not import the Prometheus operator.
@@ -27,7 +29,7 @@ func (a *App) scrapeAnnotations() map[string]string {
 	if a.Spec.Metrics == nil || a.settings.PodMonitor != nil {
 		return nil
 	}
-	port, _ := a.listeningPort(a.Spec.Metrics.Port)
+	port, _ := listeningPort(a.allPorts(), a.Spec.Metrics.Port)
 	return map[string]string{"prometheus.io/scrape": "true", "prometheus.io/port": strconv.Itoa(int(port)), "prometheus.io/path": a.metricsPath()}
 }
 
@@ -35,16 +37,16 @@ func (a *App) addMetrics(pod *corev1.PodTemplateSpec) error {
 	if a.Spec.Metrics == nil {
 		return nil
 	}
-	port, ok := a.listeningPort(a.Spec.Metrics.Port)
+	port, ok := listeningPort(a.allPorts(), a.Spec.Metrics.Port)
 	if !ok {
 		return fieldError("spec.metrics.port", "it must be a port number, or the name of one of the app's TCP ports")
 	}
 	pod.Annotations = merge(pod.Annotations, a.scrapeAnnotations())
 	// A PodMonitor finds only ports that the pod declares.
 	main := &pod.Spec.Containers[0]
-	if a.settings.PodMonitor != nil && !slices.ContainsFunc(main.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == port }) {
+	if a.settings.PodMonitor != nil && !slices.ContainsFunc(a.allPorts(), func(p v1.Port) bool { return p.Port == port }) {
 		declared := corev1.ContainerPort{Name: "metrics", ContainerPort: port, Protocol: corev1.ProtocolTCP}
-		if slices.ContainsFunc(main.Ports, func(p corev1.ContainerPort) bool { return p.Name == declared.Name }) {
+		if slices.ContainsFunc(a.allPorts(), func(p v1.Port) bool { return cmp.Or(p.ContainerPortName, p.Name) == declared.Name }) {
 			declared.Name = ""
 		}
 		main.Ports = append(main.Ports, declared)
@@ -57,7 +59,7 @@ func (a *App) monitoredPort(pod *corev1.PodSpec) *corev1.ContainerPort {
 	if a.Spec.Metrics == nil || a.settings.PodMonitor == nil {
 		return nil
 	}
-	number, _ := a.listeningPort(a.Spec.Metrics.Port)
+	number, _ := listeningPort(a.allPorts(), a.Spec.Metrics.Port)
 	return portNumbered(pod, number, corev1.ProtocolTCP)
 }
 
@@ -77,7 +79,7 @@ func (a *App) monitor(pod *corev1.PodSpec) *unstructured.Unstructured {
 		endpoint["port"] = name
 	} else { // An older renderer has made the pods.
 		// targetPort is deprecated, but Prometheus' operator refuses its successor, portNumber, before 0.79.
-		number, _ := a.listeningPort(a.Spec.Metrics.Port)
+		number, _ := listeningPort(a.allPorts(), a.Spec.Metrics.Port)
 		endpoint["targetPort"] = int64(number)
 	}
 	selector, err := runtime.DefaultUnstructuredConverter.ToUnstructured(a.Selector)

@@ -38,14 +38,17 @@ func (a *App) patchPod() error {
 	if !namesMain {
 		moveToFront(merged.Spec.Containers, []string{a.containerName()}, func(c corev1.Container) string { return c.Name })
 	}
-	if main := a.Main(&merged.Spec); main != nil {
+	var extras []string
+	for _, e := range a.extras {
+		extras = append(extras, e.Name)
+	}
+	moveToFront(merged.Spec.InitContainers, extras, func(c corev1.Container) string { return c.Name })
+	for _, c := range Containers(&merged.Spec) {
 		var own []string
-		for _, env := range a.Spec.Env {
+		for _, env := range value(cmp.Or(named(a.Pod.Spec.Containers, c.Name), named(a.Pod.Spec.InitContainers, c.Name))).Env {
 			own = append(own, env.Name)
 		}
-		moveToFront(main.Env, own, func(env corev1.EnvVar) string { return env.Name })
-	}
-	for _, c := range Containers(&merged.Spec) {
+		moveToFront(c.Env, own, func(env corev1.EnvVar) string { return env.Name })
 		if c.Image == "" {
 			return fieldError("spec.podTemplate", "the container %q has no image: add one, or name it %s to change the main container", c.Name, a.containerName())
 		}

@@ -15,61 +15,69 @@ import (
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 )
 
-// pod checks the finished pod, so that podTemplate is no way round a rule.
-func (c checker) pod(a *App) error {
+// pod checks the finished pods, so that podTemplate is no way round a rule. Those of jobs differ from the app's only in their resources.
+func (c *checker) pod(a *App) {
 	pod := &a.Pod.Spec
 	for _, container := range Containers(pod) {
-		imageField, resourcesField := "spec.podTemplate", "spec.podTemplate"
-		if container == a.Main(pod) {
-			resourcesField = "spec.resources"
-			if container.Image == a.Spec.Image {
-				imageField = "spec.image"
-			}
+		field, image := "spec", a.Spec.Image
+		if container != a.Main(pod) {
+			e := a.extraNamed(container.Name)
+			field, image = e.field, cmp.Or(e.Image, image)
 		}
-		if err := cmp.Or(c.image(imageField, container.Image), c.required(resourcesField, container)); err != nil {
-			return err
+		imageField, resourcesField := field+".image", field+".resources"
+		if field == "" {
+			resourcesField = "spec.podTemplate"
 		}
+		if field == "" || container.Image != image {
+			imageField = "spec.podTemplate"
+		}
+		c.image(imageField, container.Image)
+		c.required(resourcesField, container)
 	}
 	for _, volume := range pod.Volumes {
 		if volume.Image != nil {
-			if err := c.image("spec.podTemplate", volume.Image.Reference); err != nil {
-				return err
-			}
+			c.image("spec.podTemplate", volume.Image.Reference)
 		}
 	}
 	if access := hostAccess(pod); access != "" && !value(c.rules.AllowHostAccess) {
-		return c.broken("spec.podTemplate", "allowHostAccess", "the pod uses %s", access)
+		c.broken("spec.podTemplate", "allowHostAccess", "the pod uses %s", access)
 	}
-	return cmp.Or(c.maxResources(pod), c.restricted(a))
+	c.maxResources("spec.resources", pod)
+	for i, job := range a.Spec.Jobs {
+		if job.Size != "" || job.Resources != nil {
+			field, pod := index("spec.jobs", i)+".resources", new(a.scheduledPod(i, false).Spec)
+			c.required(field, a.Main(pod))
+			c.maxResources(field, pod)
+		}
+	}
+	c.restricted(a)
 }
 
-func (c checker) image(field, image string) error {
-	if ImageAllowed(c.rules.Registries, image) {
-		return nil
+func (c *checker) image(field, image string) {
+	if !ImageAllowed(c.rules.Registries, image) {
+		c.broken(field, "registries", "%s is not from one of %v", image, c.rules.Registries)
 	}
-	return c.broken(field, "registries", "%s is not from one of %v", image, c.rules.Registries)
 }
 
-func (c checker) required(field string, container *corev1.Container) error {
+func (c *checker) required(field string, container *corev1.Container) {
 	lacks := func(list corev1.ResourceList, name corev1.ResourceName) bool { q := list[name]; return q.IsZero() }
 	r := container.Resources
 	for _, name := range c.rules.RequiredRequests {
 		if _, set := r.Requests[name]; lacks(r.Requests, name) && (set || lacks(r.Limits, name)) { // A limit is the default request.
-			return c.broken(field, "requiredRequests", "container %s requests no %s", container.Name, name)
+			c.broken(field, "requiredRequests", "container %s requests no %s", container.Name, name)
 		}
 	}
 	for _, name := range c.rules.RequiredLimits {
 		if lacks(r.Limits, name) {
-			return c.broken(field, "requiredLimits", "container %s has no %s limit", container.Name, name)
+			c.broken(field, "requiredLimits", "container %s has no %s limit", container.Name, name)
 		}
 	}
 	if _, capped := c.rules.MaxResources[corev1.ResourceMemory]; capped && lacks(r.Limits, corev1.ResourceMemory) {
-		return c.broken(field, "maxResources", "container %s has no memory limit", container.Name)
+		c.broken(field, "maxResources", "container %s has no memory limit", container.Name)
 	}
-	return nil
 }
 
-func (c checker) maxResources(pod *corev1.PodSpec) error {
+func (c *checker) maxResources(field string, pod *corev1.PodSpec) {
 	for _, name := range slices.Sorted(maps.Keys(c.rules.MaxResources)) {
 		most := func(r corev1.ResourceRequirements) float64 {
 			request, limit := r.Requests[name], r.Limits[name]
@@ -85,10 +93,9 @@ func (c checker) maxResources(pod *corev1.PodSpec) error {
 		}
 		// The margin is for rounding: 100m and 200m must fit in 300m.
 		if allowed := c.rules.MaxResources[name]; max(together, alone, most(value(pod.Resources))) > allowed.AsApproximateFloat64()*(1+1e-12) {
-			return c.broken("spec.resources", "maxResources", "the pod's %s is above %s", name, allowed.String())
+			c.broken(field, "maxResources", "the pod's %s is above %s", name, allowed.String())
 		}
 	}
-	return nil
 }
 
 func hostAccess(pod *corev1.PodSpec) string {
@@ -117,11 +124,11 @@ var podSecurity = sync.OnceValue(func() policy.Evaluator {
 })
 
 // restricted runs the API server's own Pod Security checks.
-func (c checker) restricted(a *App) error {
+func (c *checker) restricted(a *App) {
 	if ptr.Deref(c.rules.AllowUnsetSecurity, true) {
-		return nil
+		return
 	}
-	field := "spec.podTemplate"
+	field := a.securityField()
 	if value(a.Spec.Security).Profile == v1.SecurityUnset {
 		field = "spec.security.profile"
 	}
@@ -135,7 +142,17 @@ func (c checker) restricted(a *App) error {
 	}
 	level := podsecurity.LevelVersion{Level: podsecurity.LevelRestricted, Version: podsecurity.LatestVersion()}
 	if result := policy.AggregateCheckResults(podSecurity().EvaluatePod(level, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
-		return c.broken(field, "allowUnsetSecurity", "the pod does not pass the restricted Pod Security level: %s", result.ForbiddenDetail())
+		c.broken(field, "allowUnsetSecurity", "the pod does not pass the restricted Pod Security level: %s", result.ForbiddenDetail())
 	}
-	return nil
+}
+
+// securityField returns the narrowest field that holds all of the app's own security settings.
+func (a *App) securityField() string {
+	switch {
+	case a.Spec.PodTemplate != nil:
+		return "spec.podTemplate"
+	case slices.ContainsFunc(a.extras, func(e extra) bool { return e.Security != nil }):
+		return "spec"
+	}
+	return "spec.security"
 }

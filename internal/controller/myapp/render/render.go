@@ -36,7 +36,12 @@ type App struct {
 	// Selector selects the pods of the Deployment, and no job's.
 	Selector *metav1.LabelSelector
 
+	// ports are those of the Service: the main container's, and then the sidecars'.
 	ports []v1.Port
+	// extras are the containers besides the main one that the fields ask for, in the order in which they start.
+	extras []extra
+	// jobResources has those of each job's main container.
+	jobResources []corev1.ResourceRequirements
 }
 
 // Surroundings is what the children depend on in the app's namespace. The zero
@@ -57,6 +62,7 @@ type Children struct {
 	Account    *corev1.ServiceAccount
 	Service    *corev1.Service
 	Policy     *networkingv1.NetworkPolicy
+	Egress     *networkingv1.NetworkPolicy
 	Deployment *appsv1.Deployment
 	Budget     *policyv1.PodDisruptionBudget
 	Autoscaler *autoscalingv2.HorizontalPodAutoscaler
@@ -70,7 +76,7 @@ type Children struct {
 
 // All returns the children in the order in which to apply them. What new pods need comes before the Deployment.
 func (c *Children) All() []client.Object {
-	return slices.Concat(some(c.Account), some(c.Service), some(c.Policy), some(c.Deployment),
+	return slices.Concat(some(c.Account), some(c.Service), some(c.Policy), some(c.Egress), some(c.Deployment),
 		some(c.Budget), some(c.Autoscaler), c.Routes, some(c.Monitor), c.CronJobs)
 }
 
@@ -90,14 +96,17 @@ func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
 	if excess := bounds.Lists("spec", &app.Spec, bounds.MaxItems); excess != nil {
 		return nil, &FieldError{excess.Field, excess.Message}
 	}
-	a := &App{MyApp: app, settings: settings, ports: portsOf(&app.Spec)}
-	a.Selector = SelectorOf(app)
-	if err := a.buildPod(); err != nil {
-		return nil, err
+	a := &App{MyApp: app, settings: settings, Selector: SelectorOf(app)}
+	for _, step := range []func() error{a.listExtras, a.listPorts, a.buildPod, a.sizeJobs} {
+		if err := step(); err != nil {
+			return nil, err
+		}
 	}
 	for i, e := range app.Spec.Expose {
-		if _, ok := a.servedPort(e.Port); !ok {
-			return nil, fieldError(index("spec.expose", i)+".port", "%s is not the name or number of one of the app's ports", e.Port)
+		if _, ok := a.servedPort(e.Port); !ok && e.Port == nil {
+			return nil, fieldError(index("spec.expose", i), "the Service has no TCP port to route to: add one to ports")
+		} else if !ok {
+			return nil, fieldError(index("spec.expose", i)+".port", "%s is not the name or number of one of the Service's ports", e.Port)
 		}
 	}
 	return a, nil
@@ -107,7 +116,7 @@ func New(app *v1.MyApp, settings v1.Settings) (*App, error) {
 func (a *App) Children(s Surroundings) *Children {
 	oneNode := slices.ContainsFunc(Claims(&a.Pod.Spec), func(claim string) bool { return !slices.Contains(s.SharedClaims, claim) })
 	c := &Children{
-		Account: a.account(), Service: a.service(), Policy: a.networkPolicy(), Deployment: a.deployment(oneNode, s),
+		Account: a.account(), Service: a.service(), Policy: a.networkPolicy(), Egress: a.egressPolicy(), Deployment: a.deployment(oneNode, s),
 		Autoscaler: a.autoscaler(), Routes: a.Routes(a.settings), CronJobs: a.cronJobs(oneNode), Migration: a.migration(oneNode),
 	}
 	c.Monitor = a.monitor(&c.Deployment.Spec.Template.Spec)
@@ -122,8 +131,13 @@ func (a *App) Image() string { return a.Main(&a.Pod.Spec).Image }
 
 // Main returns the main container of the app's pod, or of a copy of that. It is nil if there is none.
 func (a *App) Main(pod *corev1.PodSpec) *corev1.Container {
-	if i := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == a.containerName() }); i >= 0 {
-		return &pod.Containers[i]
+	return named(pod.Containers, a.containerName())
+}
+
+// named returns the container of this name, or nil.
+func named(containers []corev1.Container, name string) *corev1.Container {
+	if i := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == name }); i >= 0 {
+		return &containers[i]
 	}
 	return nil
 }
