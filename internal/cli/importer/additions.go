@@ -17,15 +17,13 @@ func (c *conversion) noteAdditions(a *render.App, children *render.Children) {
 	before, after := &c.original.Spec, &d.Spec.Template.Spec
 	was, is := a.Main(before), a.Main(after)
 
-	for _, name := range slices.Sorted(maps.Keys(is.Resources.Requests)) {
-		_, requested := was.Resources.Requests[name]
-		if _, limited := was.Resources.Limits[name]; !requested && !limited {
-			c.note("added a %s request of %s", name, new(is.Resources.Requests[name]))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(is.Resources.Limits)) {
-		if _, limited := was.Resources.Limits[name]; !limited {
-			c.note("added a %s limit of %s: if the app needs more, set size or resources before you apply", name, new(is.Resources.Limits[name]))
+	c.noteResources("", was.Resources, is.Resources)
+	for _, container := range before.InitContainers {
+		if i := slices.IndexFunc(after.InitContainers, func(c corev1.Container) bool { return c.Name == container.Name }); i >= 0 {
+			c.noteResources(" to container "+container.Name, container.Resources, after.InitContainers[i].Resources)
+			if probe := after.InitContainers[i].ReadinessProbe; probe != nil && container.ReadinessProbe == nil {
+				c.note("added a readiness probe on TCP port %s to container %s", &probe.TCPSocket.Port, container.Name)
+			}
 		}
 	}
 	if was.ReadinessProbe == nil && is.ReadinessProbe != nil {
@@ -56,5 +54,20 @@ func (c *conversion) noteAdditions(a *render.App, children *render.Children) {
 	maps.DeleteFunc(added, func(key, _ string) bool { _, had := c.original.Labels[key]; return had })
 	if len(added) > 0 {
 		c.note("added the pod labels %s", keys(added))
+	}
+}
+
+// noteResources finds an added limit only where a class's size has one on another resource than memory.
+func (c *conversion) noteResources(where string, was, is corev1.ResourceRequirements) {
+	for _, name := range slices.Sorted(maps.Keys(is.Requests)) {
+		_, requested := was.Requests[name]
+		if _, limited := was.Limits[name]; !requested && !limited {
+			c.note("added a %s request of %s%s", name, new(is.Requests[name]), where)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(is.Limits)) {
+		if _, limited := was.Limits[name]; !limited {
+			c.note("added a %s limit of %s%s: if it needs more, set size or resources before you apply", name, new(is.Limits[name]), where)
+		}
 	}
 }

@@ -34,7 +34,7 @@ type conversion struct {
 	deployment *appsv1.Deployment
 
 	app      *v1.MyApp
-	original *corev1.PodTemplateSpec // without the API server's defaults
+	original *corev1.PodTemplateSpec // without the API server's defaults, and with its sidecars among the init containers
 	rest     *corev1.PodTemplateSpec // what no field has taken yet
 	main     *corev1.Container       // in rest
 	absorbed []*item
@@ -55,6 +55,7 @@ func (c *conversion) run() error {
 	c.original = d.Spec.Template.DeepCopy()
 	stripDefaults(c.original)
 	c.notes = append(c.notes, removeDuplicates(&c.original.Spec)...)
+	c.makeSidecars(mainContainer(d.Name, c.original).Name)
 	c.rest = c.original.DeepCopy()
 	c.main = mainContainer(d.Name, c.rest)
 
@@ -136,7 +137,6 @@ func (c *conversion) verify() error {
 	}
 	c.noteAdditions(a, children)
 	c.noteLostMonitors(children.Service)
-	c.noteMetricScope(children.Autoscaler)
 	return nil
 }
 
@@ -163,21 +163,29 @@ func (c *conversion) takeRollout() {
 
 // fits reports whether the app can take an object's place as far as its metadata goes.
 func (c *conversion) fits(it *item, keepsAnnotations bool) bool {
-	if it == nil || it.typed == nil || it.app != "" || metav1.GetControllerOf(it) != nil || helmHook(it) != "" ||
-		!keepsAnnotations && len(ownAnnotations(it.typed)) > 0 {
-		return false
-	}
-	return !labels.Conflicts(it.GetLabels(), c.app.Labels)
+	return isFree(it) && (keepsAnnotations || len(ownAnnotations(it.typed)) == 0) && !labels.Conflicts(it.GetLabels(), c.app.Labels)
+}
+
+// isFree reports whether an object, which may be nil, is of a kind that can join an app, and belongs to nothing else.
+func isFree(it *item) bool {
+	return it != nil && it.typed != nil && it.app == "" && metav1.GetControllerOf(it) == nil && helmHook(it) == ""
 }
 
 // join gives the app an object's labels. The app passes them on to all of its children.
 func (c *conversion) join(it *item) {
-	dropped := map[string]string{}
+	for key, value := range c.absorb(it) {
+		metav1.SetMetaDataLabel(&c.app.ObjectMeta, key, value)
+	}
+}
+
+// absorb makes an object a part of the app, and returns the labels that it keeps.
+func (c *conversion) absorb(it *item) (kept map[string]string) {
+	kept, dropped := map[string]string{}, map[string]string{}
 	for key, value := range it.GetLabels() {
 		if render.IsTracking(key) {
 			dropped[key] = value
 		} else {
-			metav1.SetMetaDataLabel(&c.app.ObjectMeta, key, value)
+			kept[key] = value
 		}
 	}
 	if len(dropped) > 0 {
@@ -186,6 +194,7 @@ func (c *conversion) join(it *item) {
 	if it != c.source {
 		c.absorbed = append(c.absorbed, it)
 	}
+	return kept
 }
 
 var toolAnnotation = regexp.MustCompile(`^(meta\.helm\.sh/|helm\.sh/resource-policy$|argocd\.argoproj\.io/(tracking-id|sync-options|compare-options)$|` +

@@ -42,6 +42,9 @@ func stripContainer(c *corev1.Container) {
 	} else {
 		reset(&c.ImagePullPolicy, corev1.PullIfNotPresent)
 	}
+	if s := c.SecurityContext; s != nil {
+		s.Privileged, s.ProcMount = unless(s.Privileged, false), unless(s.ProcMount, corev1.DefaultProcMount)
+	}
 	for i := range c.Ports {
 		reset(&c.Ports[i].Protocol, corev1.ProtocolTCP)
 	}
@@ -85,9 +88,9 @@ func stripVolume(v *corev1.VolumeSource) {
 	const mode = corev1.ConfigMapVolumeSourceDefaultMode
 	switch {
 	case v.ConfigMap != nil:
-		v.ConfigMap.DefaultMode = unless(v.ConfigMap.DefaultMode, mode)
+		v.ConfigMap.DefaultMode, v.ConfigMap.Optional = unless(v.ConfigMap.DefaultMode, mode), unless(v.ConfigMap.Optional, false)
 	case v.Secret != nil:
-		v.Secret.DefaultMode = unless(v.Secret.DefaultMode, mode)
+		v.Secret.DefaultMode, v.Secret.Optional = unless(v.Secret.DefaultMode, mode), unless(v.Secret.Optional, false)
 	case v.Projected != nil:
 		v.Projected.DefaultMode = unless(v.Projected.DefaultMode, mode)
 	case v.DownwardAPI != nil:

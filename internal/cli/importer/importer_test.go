@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -21,6 +23,9 @@ func TestPublicAppsKeepEveryFieldInHalfTheLines(t *testing.T) {
 		objects, err := reader.Read(dir)
 		check(t, err)
 		text, _, apps := roundTrip(t, objects)
+		if strings.Contains(text, "podTemplate") {
+			t.Errorf("an app of %s needs podTemplate:\n%s", app, text)
+		}
 		deployments, after = deployments+apps, after+strings.Count(text, "\n")
 		files, err := reader.Files(dir)
 		check(t, err)
@@ -37,6 +42,22 @@ func TestPublicAppsKeepEveryFieldInHalfTheLines(t *testing.T) {
 	t.Logf("%d lines, without comments and blank ones, become %d", before, after)
 	if deployments != 21 || after*2 > before {
 		t.Errorf("%d apps in %d lines; want 21 in at most %d", deployments, after, before/2)
+	}
+}
+
+var projects = flag.String("projects", "", "a glob of files, each with the manifests of one project")
+
+// docs/migrate.md has the figures that this prints.
+func TestFurtherProjectsKeepEveryField(t *testing.T) {
+	files, _ := filepath.Glob(*projects)
+	if len(files) == 0 {
+		t.Skip("give manifests to import with -projects")
+	}
+	for _, file := range files {
+		objects, err := manifest.Reader{}.Read(file)
+		check(t, err)
+		text, _, apps := roundTrip(t, objects)
+		t.Logf("%s: %d apps, %d with podTemplate", file, apps, strings.Count(text, "\n  podTemplate:"))
 	}
 }
 
@@ -72,9 +93,9 @@ func TestGeneratedDeploymentsKeepEveryField(t *testing.T) {
 			return fmt.Sprintf(`{name: %s, image: "%[1]s:1", ports: [%s], env: [%s], volumeMounts: [%s], %s %s %s}`, name, ports,
 				some(`{name: B, value: "yes"}`, `{name: A, value: $(B)}`, `{name: C, valueFrom: {secretKeyRef: {name: s, key: k}}}`),
 				some(`{name: conf, mountPath: /etc/a}`, `{name: conf, mountPath: /etc/b, subPath: b, readOnly: true}`, `{name: tmp, mountPath: /tmp}`,
-					`{name: tmp, mountPath: /run}`, `{name: keys, mountPath: /keys}`, `{name: data, mountPath: /data, subPathExpr: $(A)}`),
+					`{name: tmp, mountPath: /run}`, `{name: keys, mountPath: /keys}`, `{name: token, mountPath: /token}`, `{name: data, mountPath: /data, subPathExpr: $(A)}`),
 				one(``, `resources: {limits: {cpu: 50m, memory: 1Gi}},`, `resources: {requests: {memory: 1Gi}},`, `resources: {limits: {example.com/gpu: 1}},`),
-				one(``, restricted, restricted, `securityContext: {runAsUser: 0},`),
+				one(``, restricted, restricted, `securityContext: {runAsUser: 0, runAsNonRoot: false},`, `securityContext: {runAsUser: 9, runAsNonRoot: true, capabilities: {add: [CHOWN]}},`),
 				some(`command: [a, b]`, `args: [""]`, `workingDir: /w`, `imagePullPolicy: Always`, `envFrom: [{configMapRef: {name: c}}]`, `tty: true`,
 					`livenessProbe: {exec: {command: [x]}, failureThreshold: 9}`, `lifecycle: {preStop: {exec: {command: [x]}}}`))
 		}
@@ -85,8 +106,9 @@ func TestGeneratedDeploymentsKeepEveryField(t *testing.T) {
 				one(``, `strategy: {type: Recreate},`, `strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 2}},`, `strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 0}},`),
 			`containers: [`+one(main, main+","+sidecar, sidecar+","+main)+`],
 			volumes: [{name: conf, configMap: {name: c}}, {name: tmp, emptyDir: {medium: Memory}}, {name: keys, secret: {secretName: s, defaultMode: 256}},
-				{name: data, persistentVolumeClaim: {claimName: d}}], `+
-				one(``, `securityContext: {fsGroup: 5},`, `securityContext: {runAsUser: 7, runAsGroup: 7, fsGroup: 8, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},`)+
+				{name: token, projected: {sources: [{serviceAccountToken: {path: t}}]}}, {name: data, persistentVolumeClaim: {claimName: d}}], `+
+				one(``, `securityContext: {fsGroup: 5},`, `securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},`,
+					`securityContext: {runAsUser: 7, runAsGroup: 7, fsGroup: 8, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},`)+
 				some(`initContainers: [`+container("first", ``)+`,`+container("a-second", ``)+`]`, `serviceAccountName: `+one("web", "other"), `terminationGracePeriodSeconds: `+one("0", "90"),
 					`nodeSelector: {a: b}`, `tolerations: [{operator: Exists}]`, `enableServiceLinks: false`, `imagePullSecrets: [{name: p}]`,
 					`affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {}}]}}`))}
@@ -94,7 +116,7 @@ func TestGeneratedDeploymentsKeepEveryField(t *testing.T) {
 			documents = append(documents, service(name, `selector: {app: web}, ports: [`+
 				one(`{port: 80, targetPort: main}`, `{name: http, port: 8080}`, `{name: a, port: 80, targetPort: 8080}, {name: b, port: 81, targetPort: 8080}`,
 					`{name: admin, port: 80, targetPort: 8080}, {name: dns, port: 53, protocol: UDP}`, `{name: a-very-long-port-name, port: 1}`, `{name: p, port: 9000, appProtocol: h2c}`)+`], `+
-				one(``, `type: LoadBalancer`, `clusterIP: None`, `sessionAffinity: ClientIP`)))
+				one(``, `type: LoadBalancer`, `type: NodePort, externalTrafficPolicy: Local`, `clusterIP: None`, `sessionAffinity: ClientIP`)))
 		}
 		if rapid.Bool().Draw(t, "account") {
 			documents = append(documents, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: web, annotations: {role: r}}, `+some(`imagePullSecrets: [{name: p}]`, `automountServiceAccountToken: false`)+`}`)
@@ -124,7 +146,7 @@ func TestKindsOfCase(t *testing.T) {
 		kinds, says string
 	}{
 		"an autoscaler":         {[]string{web, hpa("web", `metrics: [{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 60}}}]`)}, "MyApp", "memory: 60"},
-		"a finer autoscaler":    {[]string{web, hpa("web", `behavior: {scaleDown: {stabilizationWindowSeconds: 9}}`)}, "MyApp HorizontalPodAutoscaler", "external: true"},
+		"a finer autoscaler":    {[]string{web, hpa("web", `behavior: {scaleDown: {stabilizationWindowSeconds: 9}}`)}, "MyApp", "stabilizationWindowSeconds: 9"},
 		"KEDA":                  {[]string{deployment("web", `{app: web}`, ``, pod), `{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: s}, spec: {scaleTargetRef: {name: web}}}`, hpa("s", ``)}, "MyApp ScaledObject HorizontalPodAutoscaler", "external: true"},
 		"a budget":              {[]string{web, budget(`maxUnavailable: 2`)}, "MyApp", "maxUnavailable: 2"},
 		"a stricter budget":     {[]string{web, budget(`minAvailable: 1`)}, "MyApp PodDisruptionBudget", "no second one"},
@@ -155,7 +177,7 @@ func TestDuplicatesAreRemovedAndMeanTheSame(t *testing.T) {
 		`containers: [{name: app, image: x, env: [{name: P, value: a}, {name: Q, value: $(P)}, {name: P, value: "$(P):b"}], ports: [{containerPort: 1}, {containerPort: 1}]}]`)), "")
 	check(t, err)
 	spec := result.Objects[0].(*v1.MyApp).Spec
-	if got, want := fmt.Sprint(spec.Env, string(spec.PodTemplate.Raw)), `[{Q a nil} {P a:b nil}]{"spec":{"containers":[{"name":"app","ports":[{"containerPort":1}]}]}}`; got != want {
+	if got, want := fmt.Sprint(spec.Env, len(spec.Ports)), `[{Q a nil} {P a:b nil}] 1`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

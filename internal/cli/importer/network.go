@@ -23,7 +23,7 @@ func (c *conversion) takeService() {
 	}
 	named := c.inv.find("Service", c.source.namespace, c.app.Name)
 	for _, it := range append([]*item{named}, c.inv.near(c.source.namespace, selector.MatchLabels)...) {
-		if !c.fits(it, true) {
+		if !isFree(it) {
 			continue
 		}
 		service, ok := it.typed.(*corev1.Service)
@@ -34,31 +34,33 @@ func (c *conversion) takeService() {
 		if !ok {
 			continue
 		}
-		c.join(it)
-		c.service = service
-		spec := &c.app.Spec
-		if spec.Ports = ports; len(ports) == 1 && ports[0] == (v1.Port{Name: "http", Port: ports[0].Port}) {
-			spec.Port, spec.Ports = ports[0].Port, nil
+		spec, s := &c.app.Spec, service.Spec
+		own := v1.Service{
+			Type: s.Type, Annotations: ownAnnotations(service), Labels: c.absorb(it), Headless: unless(new(s.ClusterIP == corev1.ClusterIPNone), false),
+			ExternalTrafficPolicy: s.ExternalTrafficPolicy, SessionAffinity: s.SessionAffinity,
 		}
-		spec.Service = unless(&v1.Service{Type: ptr.Deref(unless(&service.Spec.Type, corev1.ServiceTypeClusterIP), ""), Annotations: ownAnnotations(service)}, v1.Service{})
+		maps.DeleteFunc(own.Labels, func(key, value string) bool { v, has := c.app.Labels[key]; return has && v == value })
+		reset(&own.Type, corev1.ServiceTypeClusterIP)
+		reset(&own.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
+		reset(&own.SessionAffinity, corev1.ServiceAffinityNone)
+		c.service, spec.Ports, spec.Service = service, ports, unless(&own, v1.Service{})
 		spec.Existing.ServiceName = ptr.Deref(unless(&service.Name, c.app.Name), "")
-		c.main.Ports = slices.DeleteFunc(c.main.Ports, func(declared corev1.ContainerPort) bool {
-			return slices.ContainsFunc(ports, func(p v1.Port) bool {
-				return declared == corev1.ContainerPort{Name: declared.Name, ContainerPort: p.Port, Protocol: p.Protocol} && (declared.Name == "" || declared.Name == p.Name)
-			})
-		})
 		return
 	}
 }
 
-// isPlain reports a Service with nothing but a type, a selector and ports.
+// isPlain reports a Service with nothing that an app cannot say.
 func isPlain(s corev1.ServiceSpec) bool {
 	if s.Type == corev1.ServiceTypeExternalName || len(s.Ports) == 0 {
 		return false
 	}
-	s.Type, s.Selector, s.Ports = "", nil, nil
-	reset(&s.SessionAffinity, corev1.ServiceAffinityNone)
-	reset(&s.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
+	s.Type, s.Selector, s.Ports, s.SessionAffinity, s.ExternalTrafficPolicy = "", nil, nil, "", ""
+	if s.ClusterIP == corev1.ClusterIPNone {
+		s.ClusterIP, s.ClusterIPs = "", nil
+	}
+	s.SessionAffinityConfig = unless(s.SessionAffinityConfig, corev1.SessionAffinityConfig{
+		ClientIP: &corev1.ClientIPConfig{TimeoutSeconds: new(corev1.DefaultClientIPServiceAffinitySeconds)},
+	})
 	s.InternalTrafficPolicy = unless(s.InternalTrafficPolicy, corev1.ServiceInternalTrafficPolicyCluster)
 	s.AllocateLoadBalancerNodePorts = unless(s.AllocateLoadBalancerNodePorts, true)
 	if s.IPFamilyPolicy = unless(s.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack); slices.Equal(s.IPFamilies, []corev1.IPFamily{corev1.IPv4Protocol}) {
@@ -67,23 +69,27 @@ func isPlain(s corev1.ServiceSpec) bool {
 	return isEmpty(s)
 }
 
-// portsOf returns a Service's ports as an app's, unless one leads to a sidecar or an app cannot express it.
+// portsOf returns a Service's ports as an app's, unless an app cannot express one, or one leads to a container that stays in podTemplate.
 func (c *conversion) portsOf(service *corev1.Service) (ports []v1.Port, ok bool) {
+	var all []corev1.ContainerPort
+	for _, container := range render.Containers(&c.rest.Spec) {
+		all = append(all, container.Ports...)
+	}
 	for _, sp := range service.Spec.Ports {
 		p := v1.Port{Name: sp.Name, Port: cmp.Or(sp.TargetPort.IntVal, sp.Port), NodePort: sp.NodePort, Protocol: sp.Protocol, AppProtocol: ptr.Deref(sp.AppProtocol, "")}
 		reset(&p.Protocol, corev1.ProtocolTCP)
 		if name := sp.TargetPort.StrVal; name != "" {
-			i := slices.IndexFunc(c.main.Ports, func(d corev1.ContainerPort) bool { return d.Name == name && d.Protocol == p.Protocol })
+			i := slices.IndexFunc(all, func(d corev1.ContainerPort) bool { return d.Name == name && d.Protocol == p.Protocol })
 			if i < 0 {
 				return nil, false
 			}
-			p.Port = c.main.Ports[i].ContainerPort
+			p.Port = all[i].ContainerPort
 		}
 		p.ServicePort = ptr.Deref(unless(&sp.Port, p.Port), 0)
 		for _, container := range render.Containers(&c.rest.Spec) {
 			for _, declared := range container.Ports {
 				same := declared.ContainerPort == p.Port && declared.Protocol == p.Protocol
-				if same && container != c.main || !same && p.Name != "" && declared.Name == p.Name {
+				if same && container != c.main && !(isSidecar(*container) && fitsFields(c.rest.Spec.InitContainers)) || !same && p.Name != "" && declared.Name == p.Name {
 					return nil, false
 				}
 			}
@@ -139,16 +145,16 @@ func (c *conversion) takeIngress() {
 	}
 }
 
-// exposedPort returns the name of the app's port that a backend means, or nil for the first.
+// exposedPort returns the name of the app's port that a backend means, or nil if there is no other.
 func (c *conversion) exposedPort(backend *networkingv1.IngressServiceBackend) (*intstr.IntOrString, bool) {
 	if backend == nil || backend.Name != c.service.Name {
 		return nil, false
 	}
-	for i, p := range c.service.Spec.Ports {
+	for _, p := range c.service.Spec.Ports {
 		if cmp.Or(p.Protocol, corev1.ProtocolTCP) != corev1.ProtocolTCP || p.Port != backend.Port.Number && (p.Name == "" || p.Name != backend.Port.Name) {
 			continue
 		}
-		if i == 0 {
+		if len(c.service.Spec.Ports) == 1 {
 			return nil, true
 		}
 		return new(intstr.FromString(p.Name)), true

@@ -45,9 +45,17 @@ func TestWhatJoinsAnAppAndWhatIsSaid(t *testing.T) {
 		"an account that is a hook": {[]string{withToken("true"), account(hook, ``)}, "MyApp ServiceAccount", "ServiceAccount web is a Helm hook", ""},
 		"a Deployment that is one":  {[]string{strings.Replace(web, "name: web", "name: web, "+hook, 1)}, "Deployment", "stays a Deployment: it is a Helm hook", ""},
 
-		"a metric of the main container": {[]string{web, hpa("web")}, "MyApp", "cpu: 60", "will measure"},
-		"the same beside a sidecar":      {[]string{twoContainers, hpa("web")}, "MyApp", "will measure the cpu of the whole pod", ""},
-		"a metric of a sidecar":          {[]string{twoContainers, hpa("proxy")}, "MyApp HorizontalPodAutoscaler", "external: true", ""},
+		"a metric of the main container": {[]string{web, hpa("web")}, "MyApp", "cpu: 60", "metrics"},
+		"the same beside a sidecar":      {[]string{twoContainers, hpa("web")}, "MyApp", "container: web", ""},
+		"a metric of a sidecar":          {[]string{twoContainers, hpa("proxy")}, "MyApp", "container: proxy", "external"},
+
+		"a second container": {[]string{twoContainers}, "MyApp", "container proxy becomes a sidecar", "podTemplate"},
+		"one that may wait for the app": {
+			[]string{deployment("web", `{app: web}`, ``, `containers: [{name: web, image: x}, {name: proxy, image: x, startupProbe: {tcpSocket: {port: 1}}}]`)}, "MyApp", "podTemplate", "sidecar",
+		},
+		"no memory limit": {[]string{twoContainers}, "MyApp", "noLimit: [memory]", "limit of"},
+		"what equals a default": {[]string{deployment("web", `{app: web}`, ``,
+			`containers: [{name: web, image: "web:1", imagePullPolicy: IfNotPresent, securityContext: {privileged: false, readOnlyRootFilesystem: false}}]`)}, "MyApp", "security: {profile: Unset}", "imagePullPolicy"},
 
 		"no replicas": {[]string{web}, "MyApp", "sets no replicas", ""},
 		"a long env":  {[]string{deployment("web", `{app: web}`, ``, `containers: [{name: web, image: x, env: [`+strings.Repeat(`{name: A},`, 20_001)+`]}]`)}, "Deployment", "env: it has 20001 items", ""},

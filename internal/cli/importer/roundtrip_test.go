@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 
 	"github.com/settle-k8s/settle/internal/cli/offline"
 	"github.com/settle-k8s/settle/internal/cli/yamltext"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
 
@@ -71,13 +73,14 @@ func roundTrip(t tester, originals []manifest.Object) (text string, result *Resu
 		}
 		old, now := facts(t, was, before), facts(t, same[0], after)
 		for _, fact := range slices.Sorted(maps.Keys(old)) {
-			if old[fact] != now[fact] {
+			noted := fact == ".automountServiceAccountToken" && strings.Contains(strings.Join(result.Notes, "\n"), was.GetName()+" gets automountServiceAccountToken false")
+			if old[fact] != now[fact] && !noted {
 				t.Errorf("%s %s: %s was %s and is %q, in\n%s", was.GetKind(), was.GetName(), fact, old[fact], now[fact], text)
 			}
 		}
 		for fact := range now {
-			if _, had := old[fact]; !had && strings.Contains(fact, "ecurityContext") {
-				t.Errorf("%s %s: security was tightened by %s", was.GetKind(), was.GetName(), fact)
+			if _, had := old[fact]; !had && (strings.Contains(fact, "ecurityContext") || strings.Contains(fact, "resources.limits")) {
+				t.Errorf("%s %s: it was tightened by %s", was.GetKind(), was.GetName(), fact)
 			}
 		}
 	}
@@ -85,7 +88,7 @@ func roundTrip(t tester, originals []manifest.Object) (text string, result *Resu
 }
 
 // facts flattens what an object means into paths and values. It resolves what
-// may be spelled in several ways: volume names, target ports and quantities.
+// may be spelled in several ways: volume names, target ports, quantities, inherited security settings and sidecars.
 func facts(t tester, u *unstructured.Unstructured, all []*unstructured.Unstructured) map[string]string {
 	out := map[string]string{}
 	obj, err := offline.Scheme.New(u.GroupVersionKind())
@@ -97,17 +100,37 @@ func facts(t tester, u *unstructured.Unstructured, all []*unstructured.Unstructu
 	switch obj := obj.(type) {
 	case *appsv1.Deployment:
 		pod := &obj.Spec.Template.Spec
+		for _, c := range render.Containers(pod) {
+			s := render.EffectiveContext(pod, c)
+			s.Privileged, s.ReadOnlyRootFilesystem = unless(s.Privileged, false), unless(s.ReadOnlyRootFilesystem, false)
+			c.SecurityContext = &s
+		}
+		if s := pod.SecurityContext; s != nil {
+			s.RunAsUser, s.RunAsGroup, s.RunAsNonRoot, s.SeccompProfile = nil, nil, nil, nil
+		}
+		pod.InitContainers = slices.DeleteFunc(pod.InitContainers, func(c corev1.Container) bool {
+			if out["order"] += c.Name + " "; !isSidecar(c) {
+				return false
+			}
+			out["order"], c.RestartPolicy = strings.TrimSuffix(out["order"], c.Name+" "), nil
+			pod.Containers = append(pod.Containers, c)
+			return true
+		})
 		for _, c := range slices.Concat(pod.InitContainers, pod.Containers) {
-			out["order"] += c.Name + " "
 			for _, env := range c.Env {
-				out["order of env"] += env.Name + " "
+				out["order of env in "+c.Name] += env.Name + " "
 			}
 			for i, m := range c.VolumeMounts {
 				source, _ := json.Marshal(pod.Volumes[slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == m.Name })].VolumeSource)
 				c.VolumeMounts[i].Name = string(source)
 			}
-			if c.ImagePullPolicy == corev1.PullIfNotPresent && strings.Contains(c.Image, ":") && !strings.HasSuffix(c.Image, ":latest") {
-				defer delete(out, ".spec.template.spec.containers["+c.Name+"].imagePullPolicy")
+		}
+		for _, c := range render.Containers(pod) {
+			if c.ImagePullPolicy == "" {
+				c.ImagePullPolicy = corev1.PullAlways
+				if strings.Contains(c.Image, ":") && !strings.HasSuffix(c.Image, ":latest") {
+					c.ImagePullPolicy = corev1.PullIfNotPresent
+				}
 			}
 		}
 		reset(&pod.RestartPolicy, corev1.RestartPolicyAlways)
@@ -134,10 +157,15 @@ func facts(t tester, u *unstructured.Unstructured, all []*unstructured.Unstructu
 	delete(fields, "status")
 	flatten("", fields, out)
 	maps.DeleteFunc(out, func(path, value string) bool {
-		return strings.HasSuffix(path, "Probe.periodSeconds") && value == "10" || strings.HasSuffix(path, ".protocol") && value == "TCP"
+		label, isLabel := strings.CutPrefix(path, ".metadata.labels.")
+		return isDefault.MatchString(path+"="+value) || isLabel && render.IsTracking(label) // A note names those labels.
 	})
 	return out
 }
+
+// isDefault matches the values that the API server fills in.
+var isDefault = regexp.MustCompile(`(Probe\.(periodSeconds=10|failureThreshold=3|successThreshold=1|timeoutSeconds=1)|` +
+	`\.(protocol=TCP|httpGet.scheme=HTTP|fieldRef.apiVersion=v1|revisionHistoryLimit=10|dnsPolicy=ClusterFirst))$`)
 
 func hasOneContainer(deployment string, all []*unstructured.Unstructured) bool {
 	return slices.ContainsFunc(all, func(u *unstructured.Unstructured) bool {
@@ -153,7 +181,7 @@ func targetOf(t tester, s *corev1.Service, port corev1.ServicePort, all []*unstr
 		}
 		var d appsv1.Deployment
 		check(t, runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &d))
-		for _, c := range d.Spec.Template.Spec.Containers {
+		for _, c := range render.Containers(&d.Spec.Template.Spec) {
 			for _, p := range c.Ports {
 				if p.Name != "" && p.Name == port.TargetPort.StrVal && selects(&metav1.LabelSelector{MatchLabels: s.Spec.Selector}, d.Spec.Template.Labels) {
 					return intstr.FromInt32(p.ContainerPort)

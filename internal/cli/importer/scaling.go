@@ -25,9 +25,9 @@ func (c *conversion) takeAutoscaler() {
 		return
 	}
 	if it := scalers[0]; len(scalers) == 1 && it.GetName() == c.app.Name && c.fits(it, false) {
-		if s, ok := autoscaleOf(it, c.main.Name); ok {
+		if s, ok := c.autoscaleOf(it); ok {
 			reset(&s.Min, min(2, s.Max))
-			if s.Memory == 0 {
+			if s.Memory == 0 && len(s.Metrics) == 0 {
 				reset(&s.CPU, 80)
 			}
 			c.join(it)
@@ -39,25 +39,42 @@ func (c *conversion) takeAutoscaler() {
 	c.note("%s stays, and keeps setting the number of pods", scalers[0])
 }
 
-// autoscaleOf takes percentages of CPU and memory, measured on the pod or on its main container.
-func autoscaleOf(it *item, main string) (v1.Autoscale, bool) {
+// autoscaleOf says the first metrics in percentages if it can. With a sidecar it cannot, since those are of the main container.
+func (c *conversion) autoscaleOf(it *item) (v1.Autoscale, bool) {
+	var spec autoscalingv2.HorizontalPodAutoscalerSpec
+	cpu := int32(80)
 	if old, ok := it.typed.(*autoscalingv1.HorizontalPodAutoscaler); ok {
-		return v1.Autoscale{Min: ptr.Deref(old.Spec.MinReplicas, 1), Max: old.Spec.MaxReplicas, CPU: ptr.Deref(old.Spec.TargetCPUUtilizationPercentage, 0)}, true
+		spec.MinReplicas, spec.MaxReplicas, cpu = old.Spec.MinReplicas, old.Spec.MaxReplicas, ptr.Deref(old.Spec.TargetCPUUtilizationPercentage, cpu)
+	} else {
+		spec = it.typed.(*autoscalingv2.HorizontalPodAutoscaler).Spec
 	}
-	spec := it.typed.(*autoscalingv2.HorizontalPodAutoscaler).Spec
-	s := v1.Autoscale{Min: ptr.Deref(spec.MinReplicas, 1), Max: spec.MaxReplicas}
-	for _, metric := range spec.Metrics {
-		r := ptr.Deref(metric.Resource, autoscalingv2.ResourceMetricSource{})
-		if m := metric.ContainerResource; m != nil && m.Container == main {
+	s := v1.Autoscale{Min: ptr.Deref(spec.MinReplicas, 1), Max: spec.MaxReplicas, Metrics: spec.Metrics, Behavior: spec.Behavior}
+	if len(s.Metrics) == 0 {
+		s.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{
+			Name: corev1.ResourceCPU, Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &cpu},
+		}}}
+	}
+	pod := &c.original.Spec
+	alone := len(pod.Containers) == 1 && !slices.ContainsFunc(pod.InitContainers, isSidecar)
+	takeFirst := func(name corev1.ResourceName) (percent int32) {
+		if !alone || len(s.Metrics) == 0 {
+			return 0
+		}
+		r := ptr.Deref(s.Metrics[0].Resource, autoscalingv2.ResourceMetricSource{})
+		if m := s.Metrics[0].ContainerResource; m != nil && m.Container == c.main.Name {
 			r = autoscalingv2.ResourceMetricSource{Name: m.Name, Target: m.Target}
 		}
-		target := map[corev1.ResourceName]*int32{corev1.ResourceCPU: &s.CPU, corev1.ResourceMemory: &s.Memory}[r.Name]
-		if target == nil || *target != 0 || r.Target.AverageUtilization == nil {
-			return s, false
+		if percent = ptr.Deref(r.Target.AverageUtilization, 0); r.Name != name || percent == 0 {
+			return 0
 		}
-		*target = *r.Target.AverageUtilization
+		s.Metrics = s.Metrics[1:]
+		return percent
 	}
-	return s, spec.Behavior == nil && s.Min > 0
+	s.CPU, s.Memory = takeFirst(corev1.ResourceCPU), takeFirst(corev1.ResourceMemory)
+	if s.CPU == 0 {
+		s.CPU = takeFirst(corev1.ResourceCPU)
+	}
+	return s, s.Min > 0
 }
 
 // takeReplicas keeps the number that runs where the file leaves it open, as applying that file would.
@@ -76,29 +93,4 @@ func (c *conversion) takeReplicas() {
 		c.note("the file sets no replicas, so the app gets 1; with --adopt, a Deployment that runs keeps its number")
 	}
 	c.app.Spec.Replicas = unless(&count, 2)
-}
-
-// noteMetricScope says where the app's autoscaler measures other containers than the one that it replaces.
-func (c *conversion) noteMetricScope(hpa *autoscalingv2.HorizontalPodAutoscaler) {
-	pod := &c.original.Spec
-	if hpa == nil || len(pod.Containers) == 1 && !slices.ContainsFunc(pod.InitContainers, func(c corev1.Container) bool { return c.RestartPolicy != nil }) {
-		return
-	}
-	mainOnly := map[corev1.ResourceName]bool{}
-	for _, it := range c.absorbed {
-		if old, ok := it.typed.(*autoscalingv2.HorizontalPodAutoscaler); ok {
-			for _, metric := range old.Spec.Metrics {
-				if m := metric.ContainerResource; m != nil {
-					mainOnly[m.Name] = true
-				}
-			}
-		}
-	}
-	for _, metric := range hpa.Spec.Metrics {
-		if m := metric.Resource; m != nil && mainOnly[m.Name] {
-			c.note("the autoscaler will measure the %s of the whole pod, and not of the main container alone", m.Name)
-		} else if m := metric.ContainerResource; m != nil && !mainOnly[m.Name] {
-			c.note("the autoscaler will measure the %s of container %s, and not of the whole pod", m.Name, m.Container)
-		}
-	}
 }
