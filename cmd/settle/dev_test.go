@@ -18,7 +18,9 @@ func TestEveryExampleBecomesReadyAndPassesCheck(t *testing.T) {
 	s := shell{TB: t}
 	examples, _ := filepath.Glob("../../examples/*")
 	// The first has no manifests. Those of the second need its own controllers, with which the docs' test runs them.
-	examples = slices.DeleteFunc(examples, func(path string) bool { return filepath.Base(path) == "clients" || filepath.Base(path) == "platform" })
+	examples = slices.DeleteFunc(examples, func(path string) bool {
+		return filepath.Base(path) == "clients" || filepath.Base(path) == "overlays" || filepath.Base(path) == "platform"
+	})
 	if stdout := s.run("settle dev -f "+strings.Join(examples, " -f ")+" -- settle check", 0, `no container runs`, `All \d+ objects are ready`); stdout != "" {
 		t.Errorf("check says:\n%s", stdout)
 	}

@@ -220,14 +220,10 @@ func TestDiffOfANewAppNeedsNoRightToMakeItsChildren(t *testing.T) {
 
 // It has a cluster of its own, since a default class concerns every app.
 func TestDiffSumsUpAChangeOfClass(t *testing.T) {
-	t.Parallel()
-	s := shell{TB: t, namespace: "default"}
 	const settings = "pod: {labels: {team: a}}, alwaysAllowFrom: [{podSelector: {}}]"
 	class := appClass("main", "default: true, "+settings)
-	p := s.start("settle dev -f " + s.file(join(class, appClass("other", ""),
+	s := ownDev(t, "-f "+shell{TB: t}.file(join(class, appClass("other", ""),
 		myApp("a", `image: "x:1"`), myApp("b", `image: "x:1", replicas: 3, expose: [{host: b.test}]`), myApp("c", `image: "x:1", className: other`))))
-	s.must(p.shows("All 5 objects are ready"))
-	s.kubeconfig = strings.TrimSpace(strings.TrimPrefix(p.stdout.String(), "export KUBECONFIG="))
 
 	noDefault := s.file(appClass("main", "default: false, "+settings))
 	s.run("settle diff --summary -f "+noDefault, 1, `apps changed: +2\n`, `pods restarted: +5\n`, `objects deleted: +0\n`)

@@ -63,6 +63,18 @@ func TestPodsAreHeldToTheirNamespacesClass(t *testing.T) {
 	must(t, patch("", setImage(goodImage)))
 
 	namespace := &corev1.Namespace{ObjectMeta: named(r.Namespace)}
+	trial := &appsv1.AppClass{ObjectMeta: named(r.Namespace), Spec: appsv1.AppClassSpec{Rules: &appsv1.Rules{
+		Warn: []string{"registries"}, Registries: []string{"registry.example.com"}, RequiredRequests: []corev1.ResourceName{corev1.ResourceCPU},
+	}}}
+	r.Create(trial)
+	defer r.Delete(trial)
+	r.Edit(namespace, func() {
+		namespace.Labels[webhook.EnforceLabel], namespace.Labels["settle.dev/class"] = trial.Name, trial.Name
+	})
+	expectWarnings(t, r, newPod("p", badImage), "not enforced: spec.containers[0].image")
+	expectWarnings(t, r, &appsv1.MyApp{ObjectMeta: named("web"), Spec: appsv1.MyAppSpec{Image: badImage}}, "not enforced: spec.image")
+	must(t, refusal(r.try(&corev1.Pod{ObjectMeta: named("p"), Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: badImage}}}}), "requiredRequests"))
+
 	r.Edit(namespace, func() { namespace.Labels[webhook.EnforceLabel] = "typo" })
 	expectWarnings(t, r, newPod("p", badImage), "typo matches no AppClass")
 	r.Edit(namespace, func() { delete(namespace.Labels, webhook.EnforceLabel) })

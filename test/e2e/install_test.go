@@ -42,6 +42,20 @@ func TestUninstallingAndReinstallingRestartsNoApp(t *testing.T) {
 	}
 }
 
+func TestTheChartProtectsAnAppFromDeletion(t *testing.T) {
+	t.Parallel()
+	env := cluster.Namespace(t)
+	app := &v1.MyApp{ObjectMeta: named("web"), Spec: v1.MyAppSpec{Image: image("web:1"), Replicas: new(int32(0))}}
+	app.Annotations = map[string]string{"settle.dev/protect": "true"}
+	env.Create(app)
+	env.Eventually(func() error {
+		if err := env.Client.Delete(t.Context(), app, client.DryRunAll); !strings.Contains(fmt.Sprint(err), "ValidatingAdmissionPolicy") {
+			return fmt.Errorf("the API server itself has not refused the deletion: %w", err)
+		}
+		return nil
+	})
+}
+
 func TestWebhooksAreReachedThroughTheirService(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)

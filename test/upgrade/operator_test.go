@@ -88,6 +88,28 @@ func TestAnUpgradeOfTheOperatorRestartsNoPod(t *testing.T) {
 	checkFixes(t, env)
 }
 
+// Helm upgrades no CRDs, so the API server may drop the newer fields of a status.
+func TestTheOperatorWorksWithTheCRDsOfTheRelease(t *testing.T) {
+	t.Parallel()
+	release := releaseTree(t)
+	cluster := settletest.New(settletest.Options{CRDPaths: []string{filepath.Join(release, "config/crd")}})
+	t.Cleanup(func() { must(t, cluster.Stop()) })
+	env := cluster.Namespace(t)
+	startOperator(t, env, buildOperator(t, needs.Root()))
+	objects, err := manifest.Reader{}.Read(filepath.Join(release, "examples/company"))
+	must(t, err)
+	var parents []*unstructured.Unstructured
+	for _, o := range objects {
+		obj := o.Desired()
+		if env.Create(obj); obj.GetAPIVersion() != "v1" {
+			parents = append(parents, obj)
+		}
+	}
+	for _, parent := range parents {
+		awaitReady(env, parent)
+	}
+}
+
 func buildOperator(t *testing.T, tree string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "settle-operator")

@@ -7,6 +7,9 @@
 // With a URL it sends requests there until it is sent SIGTERM, or for ten minutes.
 // It prints each reply that it sees for the first time, each failure after the
 // first reply, and a running count.
+//
+// With "neighbour" and a URL it needs a sidecar at that URL: it fails unless that answers
+// at once. With $LINGER set it then waits for SIGTERM, and asks again three seconds later.
 package main
 
 import (
@@ -15,12 +18,18 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 )
 
 var version = "1" // set by the linker
 
 func main() {
+	if len(os.Args) > 2 {
+		needNeighbour(os.Args[2])
+		return
+	}
 	if len(os.Args) > 1 {
 		load(os.Args[1])
 		return
@@ -29,6 +38,22 @@ func main() {
 	log.Fatal(http.ListenAndServe(":8080", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, version, os.Getenv("GREETING"))
 	})))
+}
+
+func needNeighbour(url string) {
+	ask := func(when string) {
+		if _, err := get(http.DefaultClient, url); err != nil {
+			log.Fatalf("no sidecar %s: %v", when, err)
+		}
+		fmt.Println("the sidecar answers", when)
+	}
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM)
+	if ask("at the start"); os.Getenv("LINGER") != "" {
+		<-stop
+		time.Sleep(3 * time.Second)
+		ask("at the end")
+	}
 }
 
 func load(url string) {
