@@ -119,7 +119,7 @@ func (t *trialRun) waitForStage(ctx context.Context) error {
 	}
 	trouble := ref.Trouble(t.Seen[t.phase])
 	if !t.matches && len(t.fresh) > 0 {
-		trouble = cmp.Or(trouble, ref.Trouble(t.fresh[t.phase-1].Made()), oracle.Trouble{Complaint: "a warning"})
+		trouble = cmp.Or(trouble, ref.FreshTrouble(t.fresh[t.phase-1]), oracle.Trouble{Complaint: "a warning"})
 	}
 	t.trouble, t.correcting = cmp.Or(t.trouble, trouble), trouble != oracle.Trouble{}
 	return nil
@@ -144,7 +144,7 @@ func (t *trialRun) judgeStage(ctx context.Context) (*oracle.Problem, error) {
 		return nil, p
 	}
 	fresh := sofar[len(sofar)-1]
-	if ref.Trouble(fresh.Made()) != (oracle.Trouble{}) {
+	if ref.FreshTrouble(fresh) != (oracle.Trouble{}) {
 		return nil, nil // After a bad edit the old children rightly stay, where a new object has none.
 	}
 	p := ref.Departure(t.Record, fresh)

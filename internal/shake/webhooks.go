@@ -79,7 +79,9 @@ func (w *webhooks) redirected(obj *unstructured.Unstructured, port int) *unstruc
 	}
 	for _, call := range local.ServiceCalls(obj) {
 		_ = unstructured.SetNestedField(call, int64(port), "service", "port") // The API server reports a service that is no map.
-		call["caBundle"] = base64.StdEncoding.EncodeToString(w.certificate.Cert)
+		// A chart may bring a certificate of its own, which the controller then serves.
+		own, _ := base64.StdEncoding.DecodeString(ready.Text(call, "caBundle"))
+		call["caBundle"] = base64.StdEncoding.EncodeToString(slices.Concat(w.certificate.Cert, own))
 	}
 	return obj
 }

@@ -92,10 +92,10 @@ func (ref *Reference) Departure(r *Record, fresh *Fresh) *Problem {
 		p = surplus(key, wants, got)
 	} else {
 		variables, wanted, present := ref.variables(), grouped(key, wants[0]), grouped(key, got)
-		otherSpec := false
+		otherSpec, oldPods := false, slices.ContainsFunc(wants[0], keepsOldPods)
 		p = compare(key, wants, got, false, func(key scenario.ID, d Difference) bool {
 			otherSpec = otherSpec || seen.inStep(key) && strings.HasPrefix(d.Field, "spec.")
-			return variables[variable{key, d.Field}] || sameWords(d) || falseOrAbsent(d, wanted[key], present[key]) || otherCount(d) ||
+			return oldPods && strings.HasPrefix(d.Field, "status.") || variables[variable{key, d.Field}] || sameWords(d) || falseOrAbsent(d, wanted[key], present[key]) || otherCount(d) ||
 				otherHash(d) || neverHappened(d) || neverHappened(Difference{Want: d.Got, Got: d.Want})
 		})
 		if otherSpec {
@@ -106,6 +106,12 @@ func (ref *Reference) Departure(r *Record, fresh *Fresh) *Problem {
 		p.Verdict, p.ReferenceTrace = PathDependent, fresh.Runs[0].TraceUntil(phase)
 	}
 	return p
+}
+
+// keepsOldPods reports a workload that is told not to replace all of its pods. What its parent says of them rightly depends on the earlier specs.
+func keepsOldPods(o Object) bool {
+	partition := o.fields["spec.updateStrategy.rollingUpdate.partition"]
+	return o.foreignStatus && (o.fields["spec.updateStrategy.type"] == `"OnDelete"` || o.fields["spec.paused"] == "true" || partition != "" && partition != "0")
 }
 
 // Effect returns the kinds of the objects in which the fresh runs of two specs differ, apart from those of the step.
@@ -180,7 +186,7 @@ func (ref *Reference) LostData(r *Record, fresh []*Fresh) *Problem {
 	for then := 1; then < now; then++ {
 		// A spec that does not work is no wish to give up data.
 		wanted := func(id scenario.ID) bool {
-			return !slices.ContainsFunc(fresh[then:], func(f *Fresh) bool { return f.Runs[0].stored(created)[id] == "" && ref.Trouble(f.Made()) == Trouble{} })
+			return !slices.ContainsFunc(fresh[then:], func(f *Fresh) bool { return f.Runs[0].stored(created)[id] == "" && ref.FreshTrouble(f) == Trouble{} })
 		}
 		had := r.stored(then)
 		for _, id := range sortedKeys(had) {

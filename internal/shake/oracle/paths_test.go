@@ -126,3 +126,32 @@ func TestARefusalIsRememberedAfterAnAcceptedWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatusMayRememberPodsThatAreNotToBeReplaced(t *testing.T) {
+	t.Parallel()
+	for strategy, want := range map[string]string{
+		"{type: OnDelete}":                "",
+		"{rollingUpdate: {partition: 1}}": "",
+		"{rollingUpdate: {partition: 0}}": "path-dependent thing status.updatedReplicas",
+	} {
+		set := stateOf(t, "StatefulSet", "metadata: {name: a}\nspec: {updateStrategy: "+strategy+"}")
+		set[0].foreignStatus = true
+		ref := &Reference{Runs: []*Record{runOf(t, "{updatedReplicas: 2}", set)}}
+		if got := signature(ref.Departure(runOf(t, "{updatedReplicas: 0}", set, set), &Fresh{Runs: ref.Runs})); got != want {
+			t.Errorf("%s: got %q, want %q", strategy, got, want)
+		}
+	}
+}
+
+func TestASpecIsInTroubleIfAnyFreshRunSaysSo(t *testing.T) {
+	t.Parallel()
+	run := func(reason string) *Record {
+		return runOf(t, "{conditions: [{type: Reconciled, status: 'True', reason: "+reason+"}]}", nil)
+	}
+	ref := &Reference{Runs: []*Record{run("Done")}}
+	for reason, want := range map[string]string{"Done": "", "Updated": "", "ConfigurationUnmanaged": "Reconciled=True ConfigurationUnmanaged"} {
+		if got := ref.FreshTrouble(&Fresh{Runs: []*Record{run("Done"), run(reason)}}).String(); got != want {
+			t.Errorf("%s: got %q, want %q", reason, got, want)
+		}
+	}
+}

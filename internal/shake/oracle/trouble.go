@@ -40,6 +40,14 @@ func (ref *Reference) Trouble(seen Observation) Trouble {
 	return Trouble{Refused: unusual(Observation.refusedPlaces), Complaint: unusual(Observation.complaints), Unready: unusual(Observation.unreadyKinds)}
 }
 
+// FreshTrouble returns the first that any of the runs has had. One run may have ended just before its trouble began.
+func (ref *Reference) FreshTrouble(f *Fresh) (first Trouble) {
+	for _, r := range f.Runs {
+		first = cmp.Or(first, ref.Trouble(r.Seen[created]))
+	}
+	return first
+}
+
 // refusals returns the writes that the API server has refused, and has not accepted since.
 func (o Observation) refusals() (refused []proxy.Request) {
 	for _, write := range o.Writes {
@@ -97,13 +105,16 @@ func (r *Record) everRefused() (places []string) {
 // negative matches the conditions and phases that are bad news.
 var negative = regexp.MustCompile(`(?i)stall|degrad|fail|error|invalid|block|defer|pending|progressing|reconciling|paus|suspend|risk|unsupported|unhealthy`)
 
+// declines matches the reasons with which a condition that is good news says that a part of the spec is not acted on.
+var declines = regexp.MustCompile(`(?i)unmanaged|ignored|unsupported`)
+
 func (o Observation) complaints() (complaints []string) {
 	for _, obj := range o.State {
 		if obj.Raw == nil || obj.foreignStatus {
 			continue
 		}
 		for _, fields := range ready.Items(obj.Raw.Object, "status", "conditions") {
-			if c := ready.ParseCondition(fields); negative.MatchString(c.Type) == (c.Status == "True") {
+			if c := ready.ParseCondition(fields); negative.MatchString(c.Type) == (c.Status == "True") || declines.MatchString(c.Reason) {
 				complaints = append(complaints, fmt.Sprintf("%s=%s %s", c.Type, c.Status, c.Reason))
 			}
 		}
