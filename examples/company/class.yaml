@@ -15,6 +15,8 @@ spec:
     hosts: ["*.example.com"]
     serviceTypes: [ClusterIP]
     annotations: [eks.amazonaws.com/role-arn, nginx.ingress.kubernetes.io/proxy-*]
+    exclusiveHosts: true
+    locked: [security]
     maxReplicas: 50
     maxResources: {cpu: 4, memory: 8Gi}
     allowPodTemplate: false

@@ -30,8 +30,8 @@ func renderCommand() *cobra.Command {
 		Short: "Validate MyApps and print their children, with no cluster",
 		Long: `Validate MyApps as the API server would, and print the objects that the operator would make for them.
 
-AppClasses, disruption budgets and volume claims among the files are taken into account. The output is
-the same for the same input, and can be applied where there is no operator.`,
+AppClasses, namespaces, disruption budgets and volume claims among the files are taken into account. The
+output is the same for the same input, and can be applied where there is no operator.`,
 		Example: `  settle render -f app.yaml -f class.yaml | kubectl apply -f -
   settle render -f apps --output-dir rendered`,
 		Args: cobra.NoArgs,

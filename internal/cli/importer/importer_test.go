@@ -26,23 +26,29 @@ func TestPublicAppsKeepEveryFieldInHalfTheLines(t *testing.T) {
 		if strings.Contains(text, "podTemplate") {
 			t.Errorf("an app of %s needs podTemplate:\n%s", app, text)
 		}
-		deployments, after = deployments+apps, after+strings.Count(text, "\n")
+		deployments, after = deployments+apps, after+lines(text)
 		files, err := reader.Files(dir)
 		check(t, err)
 		for _, file := range files {
 			data, err := os.ReadFile(file)
 			check(t, err)
-			for line := range strings.Lines(string(data)) {
-				if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-					before++
-				}
-			}
+			before += lines(string(data))
 		}
 	}
 	t.Logf("%d lines, without comments and blank ones, become %d", before, after)
 	if deployments != 21 || after*2 > before {
 		t.Errorf("%d apps in %d lines; want 21 in at most %d", deployments, after, before/2)
 	}
+}
+
+// lines counts those that are neither blank nor a comment.
+func lines(text string) (n int) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			n++
+		}
+	}
+	return n
 }
 
 var projects = flag.String("projects", "", "a glob of files, each with the manifests of one project")
@@ -57,7 +63,9 @@ func TestFurtherProjectsKeepEveryField(t *testing.T) {
 		objects, err := manifest.Reader{}.Read(file)
 		check(t, err)
 		text, _, apps := roundTrip(t, objects)
-		t.Logf("%s: %d apps, %d with podTemplate", file, apps, strings.Count(text, "\n  podTemplate:"))
+		data, err := os.ReadFile(file)
+		check(t, err)
+		t.Logf("%s: %d apps, %d with podTemplate; %d lines become %d", file, apps, strings.Count(text, "\n  podTemplate:"), lines(string(data)), lines(text))
 	}
 }
 
