@@ -18,7 +18,10 @@ linters:
     - text: '(optionalfields|requiredfields|nonpointerstructs): field (\w+\.(Spec|Status)|ProposalStatus\.SpeakerRef) '
       linters: [kubeapilinter]
     # A peer needs an app or a namespace, which minProperties says; an empty list is not an absent one.
-    - text: 'MyAppSpec\.AllowFrom'
+    - text: 'MyAppSpec\.Allow(From|To)'
+      linters: [kubeapilinter]
+    # A stage needs one of its selectors, which minProperties says. A sidecar's required name is in an inlined struct.
+    - text: 'arrayofstruct: (ClassRollout\.Order|\w+\.Sidecars) '
       linters: [kubeapilinter]
     # These optional structs were released as pointers.
     - text: 'optionalfields: field (Settings\.Gateway|RedisFailoverSpec\.BootstrapNode) '

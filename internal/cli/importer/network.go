@@ -89,7 +89,8 @@ func (c *conversion) portsOf(service *corev1.Service) (ports []v1.Port, ok bool)
 		for _, container := range render.Containers(&c.rest.Spec) {
 			for _, declared := range container.Ports {
 				same := declared.ContainerPort == p.Port && declared.Protocol == p.Protocol
-				if same && container != c.main && !(isSidecar(*container) && fitsFields(c.rest.Spec.InitContainers)) || !same && p.Name != "" && declared.Name == p.Name {
+				hasPorts := container == c.main || isSidecar(*container) && fitsFields(c.rest.Spec.InitContainers)
+				if same && !hasPorts || !same && p.Name != "" && declared.Name == p.Name {
 					return nil, false
 				}
 			}

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"slices"
-
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
 // takeAutoscaler also sets replicas, if nothing scales the Deployment.
@@ -54,8 +53,7 @@ func (c *conversion) autoscaleOf(it *item) (v1.Autoscale, bool) {
 			Name: corev1.ResourceCPU, Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &cpu},
 		}}}
 	}
-	pod := &c.original.Spec
-	alone := len(pod.Containers) == 1 && !slices.ContainsFunc(pod.InitContainers, isSidecar)
+	alone := len(render.LongRunning(&c.original.Spec)) == 1
 	takeFirst := func(name corev1.ResourceName) (percent int32) {
 		if !alone || len(s.Metrics) == 0 {
 			return 0

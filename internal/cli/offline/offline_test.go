@@ -45,23 +45,49 @@ func check(t testing.TB, err error) {
 
 func TestAnInvalidAppNamesItsLine(t *testing.T) {
 	for line, want := range map[string]string{
-		"replica: 3":                             "replicas",
-		"replicas: -1":                           "greater than or equal to 0",
-		"env: [{name: A}, {name: A}]":            "Duplicate",
-		"disruption: {maxUnavailable: 0}":        "block every drain",
-		"resources: {requests: {cpu: lots}}":     "should match",
-		"resources: {requests: {cpu: 1e999999}}": "should match",
-		"resources: {requests: {cpu: true}}":     "cpu",
-		"resources: {requests: {cpu: {}}}":       "cpu",
-		"resources: {requests: {cpu: []}}":       "cpu",
-		"metrics: {port: 99999999999}":           "2147483647",
-		"size: huge":                             "choose from",
-		"className: absent":                      "add its file",
-		"podTemplate: {spec: {hostPID: true}}":   "allowHostAccess",
+		"replica: 3":                                                  "replicas",
+		"replicas: -1":                                                "greater than or equal to 0",
+		"env: [{name: A}, {name: A}]":                                 "Duplicate",
+		"disruption: {maxUnavailable: 0}":                             "block every drain",
+		"resources: {requests: {cpu: lots}}":                          "should match",
+		"resources: {requests: {cpu: 1e999999}}":                      "should match",
+		"resources: {requests: {cpu: true}}":                          "cpu",
+		"resources: {requests: {cpu: {}}}":                            "cpu",
+		"resources: {requests: {cpu: []}}":                            "cpu",
+		"metrics: {port: 99999999999}":                                "2147483647",
+		"allowTo: [{cidr: 10.0.0.7/16}]":                              "first address of a range",
+		"allowTo: [{cidr: example.com}]":                              "first address of a range",
+		"allowTo: [{cidr: 10.0.0.0/8, namespace: a}]":                 "set cidr, or else",
+		"allowTo: [{}]":                                               "at least 1",
+		"service: {headless: true, type: NodePort}":                   "a headless Service",
+		"service: {externalTrafficPolicy: Local}":                     "needs the type",
+		"ports: [{port: 1, service: false, servicePort: 2}]":          "no effect with service: false",
+		"ports: [{port: 1}, {port: 2, name: b}]":                      "a name of its own",
+		"mounts: [{path: /a, claim: c, optional: true}]":              "for a configMap or a secret",
+		"mounts: [{path: /a, secret: s, csi: {driver: d}}]":           "exactly one of",
+		"autoscale: {external: true, behavior: {}}":                   "no effect with external",
+		"sidecars: [{name: s, size: huge}]":                           "choose from",
+		"sidecars: [{name: s, resources: {limits: {cpu: 1e999999}}}]": "should match",
+		"size: huge":                           "choose from",
+		"className: absent":                    "add its file",
+		"podTemplate: {spec: {hostPID: true}}": "allowHostAccess",
 	} {
 		_, err := renderText(fmt.Sprintf(header, "web") + "  " + line + "\n")
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, "app.yaml:6") || !strings.Contains(text, want) {
 			t.Errorf("%s: got %v, want line 6 and %q", line, err, want)
+		}
+	}
+}
+
+func TestAClassGivesItsSidecarsAnImageAndNoPortOfAService(t *testing.T) {
+	for sidecar, want := range map[string]string{
+		"{name: s, image: s, ports: [{port: 1, service: false}]}": "<nil>",
+		"{name: s}": "needs an image",
+		"{name: s, image: s, ports: [{port: 1}]}": "set service: false",
+	} {
+		_, err := renderText("{apiVersion: apps.settle.dev/v1, kind: AppClass, metadata: {name: c}, spec: {sidecars: [" + sidecar + "]}}")
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %s", sidecar, err, want)
 		}
 	}
 }

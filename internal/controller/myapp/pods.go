@@ -115,9 +115,10 @@ func problemOf(pod *corev1.Pod, now time.Time) (*problem, time.Duration) {
 		if t.Cause != settle.ContainerUnready || unready != nil {
 			continue
 		}
-		if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == t.Container.Name }); i >= 0 {
+		running := render.LongRunning(&pod.Spec)
+		if i := slices.IndexFunc(running, func(c corev1.Container) bool { return c.Name == t.Container.Name }); i >= 0 {
 			patience := startPatience
-			if probe := pod.Spec.Containers[i].ReadinessProbe; probe != nil {
+			if probe := running[i].ReadinessProbe; probe != nil {
 				patience += time.Duration(probe.InitialDelaySeconds) * time.Second
 			}
 			if again = t.Container.State.Running.StartedAt.Add(patience).Sub(now); again <= 0 {

@@ -19,6 +19,8 @@ func TestTheStatusGivesTheCause(t *testing.T) {
 		{"crash", `image: "web:sim-crash"`, "Stalled", "Crashing", "exit code 1"},
 		{"oom", `image: "web:sim-oom"`, "Stalled", "OutOfMemory", "out of memory"},
 		{"unready", `image: "web:sim-unready", port: 80`, "Reconciling", "FailingReadiness", "readiness"},
+		{"sidecar", `image: "web:1", sidecars: [{name: proxy, image: "web:sim-unready", ports: [{port: 80}]}]`, "Reconciling", "FailingReadiness", "container proxy"},
+		{"init", `image: "web:1", initContainers: [{name: first, image: "web:sim-crash"}]`, "Stalled", "Crashing", "container first"},
 		{"deadline", `image: "web:sim-unready", port: 80, rollout: {progressDeadlineSeconds: 1}`, "Stalled", "FailingReadiness", "readiness"},
 		{"root", `image: "web:sim-root", security: {profile: Unset}, podTemplate: {spec: {securityContext: {runAsNonRoot: true}}}`, "Reconciling", "CreateContainerConfigError", "root"},
 		{"huge", `image: "web:1", resources: {requests: {cpu: "100000"}}`, "Reconciling", "Unschedulable", "Insufficient cpu"},

@@ -46,10 +46,7 @@ func (a *App) metric(name corev1.ResourceName, percent int32) autoscalingv2.Metr
 	}
 	pod := &a.Pod.Spec
 	// A sidecar from the fields always has requests, which are mostly defaults and say nothing about the app's load.
-	sidecars := slices.DeleteFunc(slices.Clone(pod.InitContainers), func(c corev1.Container) bool {
-		return c.RestartPolicy == nil || a.extraNamed(c.Name).isSidecar
-	})
-	running := slices.Concat(pod.Containers, sidecars)
+	running := slices.DeleteFunc(LongRunning(pod), func(c corev1.Container) bool { return a.extraNamed(c.Name).isSidecar })
 	target := autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent}
 	if requests(value(pod.Resources)) || len(running) > 1 && !slices.ContainsFunc(running, func(c corev1.Container) bool { return !requests(c.Resources) }) {
 		return autoscalingv2.MetricSpec{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{Name: name, Target: target}}

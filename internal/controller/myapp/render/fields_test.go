@@ -150,7 +150,8 @@ func TestALockedSettingCannotBeOverriddenOrRemoved(t *testing.T) {
 	const additions = `env: [{name: OWN}], sidecars: [{name: own}], security: {fsGroupChangePolicy: Always}, jobs: [{name: j, env: [{name: OWN}]}],
 		pod: {labels: {own: x}, annotations: {own: x}, nodeSelector: {own: x}, tolerations: [{key: own}], imagePullSecrets: [{name: own}], affinity: {podAffinity: {}}}`
 	for setting, attempts := range map[string][]string{
-		"labels":            {`pod: {labels: {team: b}}`, `podTemplate: {metadata: {labels: {team: null}}}`, `existing: {selector: {matchLabels: {team: b}}}`},
+		"labels": {`pod: {labels: {team: b}}`, `podTemplate: {metadata: {labels: {team: null}}}`, `existing: {selector: {matchLabels: {team: b}}}`,
+			`existing: {selector: {matchLabels: {team: a}}}, beforeRollout: {args: [a]}`},
 		"annotations":       {`pod: {annotations: {mesh: "off"}}`, `podTemplate: {metadata: {annotations: null}}`},
 		"nodeSelector":      {`pod: {nodeSelector: {pool: b}}`, patch(`nodeSelector: {$patch: replace, own: x}`)},
 		"nodeAffinity":      {`pod: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {}}}}`, patch(`affinity: null`)},

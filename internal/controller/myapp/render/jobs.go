@@ -93,9 +93,11 @@ func (a *App) migration(oneNode bool) *batchv1.Job {
 	return &batchv1.Job{ObjectMeta: a.meta(withHash(a.Name+"-migrate", string(content))), Spec: spec}
 }
 
+func (a *App) hasJobs() bool { return a.Spec.BeforeRollout != nil || len(a.Spec.Jobs) > 0 }
+
 // JobWarning says which labels of an imported app the pods of its jobs lack, or is "" if they lack none.
 func (a *App) JobWarning() string {
-	if a.Spec.BeforeRollout == nil && len(a.Spec.Jobs) == 0 {
+	if !a.hasJobs() {
 		return ""
 	}
 	have := a.jobPod(RoleJob, nil, nil, false).Labels

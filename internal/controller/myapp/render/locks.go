@@ -19,7 +19,11 @@ func (c *checker) locks(a *App) {
 		field, changed := "spec.pod."+setting, ""
 		switch setting {
 		case "labels":
-			lost, given := without(class.Labels, a.Pod.Labels), merge(a.commonLabels(), a.settleLabels())
+			labels := a.Pod.Labels
+			if a.hasJobs() {
+				labels = a.jobPod(RoleJob, nil, nil, false).Labels // These lack those of existing.selector.
+			}
+			lost, given := without(class.Labels, labels), merge(a.commonLabels(), a.settleLabels())
 			maps.DeleteFunc(lost, func(key, _ string) bool { return given[key] != "" }) // These go over the class's in every app.
 			changed = firstKey(lost)
 		case "annotations":

@@ -125,3 +125,8 @@ func Containers(pod *corev1.PodSpec) []*corev1.Container {
 	}
 	return all
 }
+
+// LongRunning returns the containers of a pod and then its sidecars.
+func LongRunning(pod *corev1.PodSpec) []corev1.Container {
+	return slices.Concat(pod.Containers, slices.DeleteFunc(slices.Clone(pod.InitContainers), func(c corev1.Container) bool { return c.RestartPolicy == nil }))
+}
