@@ -23,6 +23,9 @@ linters:
     # A stage needs one of its selectors, which minProperties says. A sidecar's required name is in an inlined struct.
     - text: 'arrayofstruct: (ClassRollout\.Order|\w+\.Sidecars) '
       linters: [kubeapilinter]
+    # The rule optionalfields refuses a pointer here, since omitzero leaves the struct out.
+    - text: 'nonpointerstructs: field AppClassStatus\.Violations '
+      linters: [kubeapilinter]
     # These optional structs were released as pointers.
     - text: 'optionalfields: field (Settings\.Gateway|RedisFailoverSpec\.BootstrapNode) '
       linters: [kubeapilinter]

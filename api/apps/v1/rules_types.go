@@ -127,11 +127,9 @@ const (
 )
 
 // Violations counts and names the apps that break a rule of their class, whether that is enforced or not.
-//
-// +kubebuilder:validation:MinProperties=1
 type Violations struct {
 	// count is the number of such apps.
-	// +optional
+	// +required
 	// +kubebuilder:validation:Minimum=0
 	Count *int32 `json:"count,omitempty"`
 

@@ -2085,7 +2085,6 @@ spec:
                 description: violations counts and names the apps that break a rule
                   with the settings in the spec. It is absent if the class has no
                   rules.
-                minProperties: 1
                 properties:
                   apps:
                     description: apps names the first 100 of them.
@@ -2121,6 +2120,8 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                required:
+                - count
                 type: object
             type: object
         type: object
