@@ -44,22 +44,11 @@ func TestAnUpgradeOfTheOperatorRestartsNoPod(t *testing.T) {
 	env := cluster.Namespace(t)
 
 	stop := startOperator(t, env, oldOperator)
-	var parents []*unstructured.Unstructured
 	paths := []string{"testdata/fixes.yaml"}
 	for _, example := range []string{"shop", "company", "podset", "redis"} {
 		paths = append(paths, filepath.Join(release, "examples", example))
 	}
-	objects, err := manifest.Reader{}.Read(paths...)
-	must(t, err)
-	for _, o := range objects {
-		obj := o.Desired()
-		if env.Create(obj); obj.GetAPIVersion() != "v1" {
-			parents = append(parents, obj)
-		}
-	}
-	for _, parent := range parents {
-		awaitReady(env, parent)
-	}
+	parents := bringUp(t, env, paths...)
 
 	// An upgrade applies the CRDs first, while the old operator still runs.
 	must(t, apply.InstallCRDs(t.Context(), env.Config, config.CRDs()...))
@@ -96,9 +85,13 @@ func TestTheOperatorWorksWithTheCRDsOfTheRelease(t *testing.T) {
 	t.Cleanup(func() { must(t, cluster.Stop()) })
 	env := cluster.Namespace(t)
 	startOperator(t, env, buildOperator(t, needs.Root()))
-	objects, err := manifest.Reader{}.Read(filepath.Join(release, "examples/company"))
+	bringUp(t, env, filepath.Join(release, "examples/company"))
+}
+
+// bringUp creates the objects in some files, and returns those of our kinds once they are ready.
+func bringUp(t *testing.T, env *settletest.Env, paths ...string) (parents []*unstructured.Unstructured) {
+	objects, err := manifest.Reader{}.Read(paths...)
 	must(t, err)
-	var parents []*unstructured.Unstructured
 	for _, o := range objects {
 		obj := o.Desired()
 		if env.Create(obj); obj.GetAPIVersion() != "v1" {
@@ -108,6 +101,7 @@ func TestTheOperatorWorksWithTheCRDsOfTheRelease(t *testing.T) {
 	for _, parent := range parents {
 		awaitReady(env, parent)
 	}
+	return parents
 }
 
 func buildOperator(t *testing.T, tree string) string {

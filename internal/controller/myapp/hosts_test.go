@@ -58,21 +58,23 @@ func TestAHostStaysWithItsAppAlsoAfterARestore(t *testing.T) {
 	equal(t, "annotations", nil, late.Annotations)
 }
 
+// Their migrations never end, so none of the apps has a route that the others could see.
 func TestOfAppsThatAskAtOnceOneGetsTheHost(t *testing.T) {
 	f := start(t)
 	f.WaitReady(f.class(`default: true, rules: {exclusiveHosts: true}`))
-	f.operator.Stop()
 	var apps []*v1.MyApp
-	for i := range 8 {
-		apps = append(apps, f.app(fmt.Sprint("app", i), exposing("/")))
+	for i := range 3 {
+		apps = append(apps, f.app(fmt.Sprint("app", i), migrating("web:sim-slow")+`, expose: [{host: shop.example.com}]`))
 	}
-	f.restart()
+	reasons := map[string]int{}
 	for _, app := range apps {
 		f.WaitUntil(app, "be decided", func() bool {
-			return meta.IsStatusConditionTrue(app.Status.Conditions, "Ready") || meta.IsStatusConditionTrue(app.Status.Conditions, "Stalled")
+			ready := meta.FindStatusCondition(app.Status.Conditions, "Ready")
+			return ready != nil && ready.Reason != "Progressing"
 		})
+		reasons[meta.FindStatusCondition(app.Status.Conditions, "Ready").Reason]++
 	}
-	equal(t, "Ingresses", 1, len(f.ingresses()))
+	equal(t, "reasons", map[string]int{"Migrating": 1, "RuleBroken": 2}, reasons)
 }
 
 func TestAppsThatShareAHostAlreadyKeepIt(t *testing.T) {
