@@ -87,3 +87,16 @@ func TestAppsThatShareAHostAlreadyKeepIt(t *testing.T) {
 		f.WaitReady(app)
 	}
 }
+
+func TestARestoredRouteHoldsItsHostBeforeItsAppHasAStatus(t *testing.T) {
+	f := start(t)
+	f.WaitReady(f.class(`default: true, rules: {exclusiveHosts: true}`))
+	holder := f.ready("holder", exposing("/"))
+	f.Edit(holder, func() { holder.Labels = map[string]string{"reconciler": "ignore"} })
+	f.operator.Restore()
+	contains(t, f.WaitCondition(f.app("new", exposing("/")), "Stalled", "True", "RuleBroken").Message, "/holder has shop.example.com")
+
+	f.Edit(holder, func() { holder.Labels = nil })
+	f.WaitReady(holder)
+	equal(t, "Ingresses", []string{holder.Name}, f.ingresses())
+}

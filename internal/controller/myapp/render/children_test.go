@@ -91,3 +91,13 @@ func TestWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestBothKindsOfRouteHaveTheHostsThatTheSpecWants(t *testing.T) {
+	want := []string{"a.test", "a.test/api", "b.test"}
+	for _, settings := range []string{``, `gateway: {name: g}`} {
+		a := newApp(t, `port: 80, expose: [{host: a.test}, {host: a.test, path: /api/}, {host: b.test, path: /}]`, settings)
+		if diff := cmp.Diff([][]string{want, want}, [][]string{render.WantedHosts(&a.Spec), render.RoutedHosts(a.Children(render.Surroundings{}).Routes)}); diff != "" {
+			t.Errorf("class {%s}: %s", settings, diff)
+		}
+	}
+}
