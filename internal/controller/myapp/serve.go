@@ -50,6 +50,10 @@ func (r *run) release(ctx context.Context, next *rendered) error {
 	}
 	r.pass.Report(cause)
 	r.pass.Report(s.waiting)
+	// The Deployment may become ready before this pass ends, while the children are still as the old pods need them.
+	if slices.ContainsFunc(s.earlier, func(e *rendered) bool { return !e.Replaced }) {
+		r.pass.Report(settle.Waiting(settle.ReasonProgressing, "waiting for the new pods of Deployment %s to take over", r.app.Name))
+	}
 	return nil
 }
 

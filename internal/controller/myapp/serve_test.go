@@ -74,6 +74,15 @@ func TestAReleaseRemovesWhatOldPodsNeedOnlyOnceItHasTakenOver(t *testing.T) {
 	equal(t, "copies of EndpointSlices", 0, len(copies.Items))
 }
 
+// The Deployment is judged as a pass ends, and may have become ready since the pass chose what to keep. So the app must not go by that alone.
+func TestAnAppWithDeferredChangesWaitsWhateverItsDeploymentSays(t *testing.T) {
+	f := start(t)
+	app := f.ready("web", `image: "web:1", replicas: 1, jobs: [{name: old, schedule: "0 3 29 2 *"}]`)
+	f.change(app, `image: "web:2", replicas: 1, rollout: {minReadySeconds: 500}`)
+	f.WaitCondition(app, "ChangesDeferred", "True", "OldReleaseServing")
+	contains(t, f.WaitCondition(app, "Ready", "False", "Progressing").Message, "to take over")
+}
+
 func TestARecreateRolloutThatIsKnownToFailDoesNotStart(t *testing.T) {
 	f := start(t)
 	namespace := &corev1.Namespace{ObjectMeta: named(f.Namespace)}
