@@ -117,6 +117,18 @@ func TestAMigrationHasTheDestinationsOfItsOwnRelease(t *testing.T) {
 	expect(app, migrating("web:sim-slow-2"), "", "*")
 }
 
+func TestAFailedMigrationRunsAgainWhenItsDestinationsChange(t *testing.T) {
+	f := start(t)
+	app := f.ready("web", migrating("web:1"))
+	f.operator.Settle()
+	for _, allowTo := range []string{`, allowTo: []`, `, allowTo: [{app: database}]`, ``} {
+		f.change(app, migrating("web:sim-fail")+allowTo)
+		f.WaitCondition(app, "Stalled", "True", "MigrationFailed")
+		equal(t, "Jobs made", 1, f.operator.Settle().Count("create", "jobs"))
+		equal(t, "there is a policy", allowTo != "", f.exists("web.egress", &networkingv1.NetworkPolicy{}))
+	}
+}
+
 func TestAFailedRunOfAJobShowsUntilOneSucceeds(t *testing.T) {
 	f := start(t)
 	const jobs = `, replicas: 0, jobs: [{name: report, schedule: "@yearly", retries: 0}, {name: idle, schedule: "@yearly"}]`

@@ -1,6 +1,7 @@
 package myapp
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // breaks a rule; otherwise its account and its egress policy are made ready for its migration. stop scales the app to no pods.
 func (r *run) hold(ctx context.Context, next *rendered, stop bool) error {
 	held, err := r.heldRelease(ctx)
-	if err != nil {
+	if err := cmp.Or(err, r.dropMigrationPolicy(ctx, next)); err != nil {
 		return err
 	}
 	if held == nil {
@@ -42,6 +43,21 @@ func (r *run) hold(ctx context.Context, next *rendered, stop bool) error {
 		return err
 	}
 	_, err = r.judgeRollout(ctx, s, nil)
+	return err
+}
+
+// dropMigrationPolicy deletes the policy that an earlier hold has made for a migration, once the spec has no allowTo.
+// Nothing is pruned during a hold, so it would go on limiting the next try.
+func (r *run) dropMigrationPolicy(ctx context.Context, next *rendered) error {
+	if next == nil || next.children.Egress != nil {
+		return nil
+	}
+	policies, err := settle.Children[networkingv1.NetworkPolicy](ctx, r.pass)
+	for _, policy := range policies {
+		if render.IsForMigration(policy) {
+			return r.pass.Delete(ctx, policy)
+		}
+	}
 	return err
 }
 
@@ -94,7 +110,7 @@ func (r *run) holdUnrecorded(ctx context.Context, next *rendered, stop bool) err
 	}
 	if next.children.Migration != nil && next.children.Egress != nil {
 		running, err := settle.Child[networkingv1.NetworkPolicy](ctx, r.pass, next.children.Egress.Name)
-		if running != nil && running.Spec.PodSelector.MatchLabels[render.RoleLabel] == render.RoleMigration {
+		if running != nil && render.IsForMigration(running) {
 			running = nil // An earlier hold has made it, and none of the app's pods depends on it.
 		}
 		if err == nil {

@@ -70,3 +70,8 @@ func (c *Children) EgressForMigration(running *networkingv1.NetworkPolicy) *netw
 	policy.Spec.PodSelector.MatchLabels[RoleLabel] = RoleMigration
 	return policy
 }
+
+// IsForMigration reports whether a policy selects only the pods of migrations.
+func IsForMigration(policy *networkingv1.NetworkPolicy) bool {
+	return policy.Spec.PodSelector.MatchLabels[RoleLabel] == RoleMigration
+}

@@ -90,6 +90,11 @@ func (a *App) migration(oneNode bool) *batchv1.Job {
 	}
 	content, err := json.Marshal(spec)
 	utilruntime.Must(err)
+	if policy := a.egressPolicy(); policy != nil { // It may have failed for want of a destination.
+		rules, err := json.Marshal(policy.Spec.Egress)
+		utilruntime.Must(err)
+		content = append(content, rules...)
+	}
 	return &batchv1.Job{ObjectMeta: a.meta(withHash(a.Name+"-migrate", string(content))), Spec: spec}
 }
 
