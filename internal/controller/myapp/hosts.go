@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -52,7 +53,7 @@ func indexHosts(obj client.Object) []string {
 // checkHosts applies the rule exclusiveHosts.
 func (r *run) checkHosts(ctx context.Context, class *v1.AppClass) error {
 	if !render.HasExclusiveHosts(class) {
-		return r.annotate(ctx, map[string]string{refusedHostsAnnotation: ""})
+		return r.forgetRefusedHosts(ctx)
 	}
 	violations, holders, err := r.claimHosts(ctx, class)
 	if err != nil {
@@ -63,10 +64,10 @@ func (r *run) checkHosts(ctx context.Context, class *v1.AppClass) error {
 	}
 	refused := render.FirstEnforced(violations)
 	if refused == nil {
-		return r.annotate(ctx, map[string]string{refusedHostsAnnotation: ""})
+		return r.forgetRefusedHosts(ctx)
 	}
-	for _, h := range holders {
-		if h.SeenBy != r.app.UID {
+	for _, host := range slices.Sorted(maps.Keys(holders)) { // The message must be the same in every pass.
+		if h := holders[host]; h.SeenBy != r.app.UID {
 			refused = fmt.Errorf("%w; MyApp %s has yet to be restored, and if it will not be, remove this app's annotation %s", refused, h.Holder, refusedHostsAnnotation)
 			break
 		}
@@ -76,6 +77,13 @@ func (r *run) checkHosts(ctx context.Context, class *v1.AppClass) error {
 		return err
 	}
 	return settle.Stalled(reasonRuleBroken, "%w", refused)
+}
+
+func (r *run) forgetRefusedHosts(ctx context.Context) error {
+	if _, has := r.app.Annotations[refusedHostsAnnotation]; !has {
+		return nil
+	}
+	return r.annotate(ctx, map[string]string{refusedHostsAnnotation: ""})
 }
 
 // claimHosts finds the holders of the app's hosts. Unless one of them stalls the app, it grants the app those that are free.
@@ -130,12 +138,13 @@ func (r *run) holderOf(ctx context.Context, host string, before refusedHost) (re
 		if other.UID == r.app.UID {
 			continue
 		}
+		holds = holds || !hasIt && (name == r.hosts.granted[host] || name == before.Holder)
 		if !holds && !hasIt {
 			routed, err := r.routedHosts(ctx, other)
 			if err != nil {
 				return refusedHost{}, err
 			}
-			holds = slices.Contains(routed, host) || name == r.hosts.granted[host] || name == before.Holder
+			holds = slices.Contains(routed, host)
 		}
 		if holds {
 			return refusedHost{name, r.app.UID}, nil

@@ -50,7 +50,12 @@ func (v *verdicts) violations(class *v1.AppClass, own []*v1.MyApp, all []v1.MyAp
 	now := classVerdicts{class.UID, class.Generation, map[types.UID]verdict{}}
 	v.byClass[class.Name] = now
 
-	holders := render.NewHolders(class, all)
+	holders := render.Holders{}
+	if render.HasExclusiveHosts(class) {
+		for i := range all {
+			holders.Add(&all[i], all[i].Status.Hosts)
+		}
+	}
 	var found []v1.ViolatingApp
 	for _, app := range own {
 		verdict, has := known.byApp[app.UID]

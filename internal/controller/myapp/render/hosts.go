@@ -70,15 +70,6 @@ func HostViolations(app *v1.MyApp, class *v1.AppClass, holder func(host string) 
 // Holders has the apps, as NAMESPACE/NAME, whose routes have each host and path.
 type Holders map[string][]string
 
-// NewHolders reads the status of the apps, if the class needs that.
-func NewHolders(class *v1.AppClass, apps []v1.MyApp) Holders {
-	holders := Holders{}
-	for i := 0; i < len(apps) && HasExclusiveHosts(class); i++ {
-		holders.Add(&apps[i], apps[i].Status.Hosts)
-	}
-	return holders
-}
-
 // Add records that an app has these hosts.
 func (h Holders) Add(app *v1.MyApp, hosts []string) {
 	for _, host := range hosts {

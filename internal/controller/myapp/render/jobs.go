@@ -10,6 +10,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/utils/ptr"
@@ -68,7 +69,7 @@ func (a *App) cronJobs(oneNode bool) []client.Object {
 }
 
 // migration is named after its content, so that a corrected one is a new Job.
-func (a *App) migration(oneNode bool) *batchv1.Job {
+func (a *App) migration(oneNode bool, egress *networkingv1.NetworkPolicy) *batchv1.Job {
 	m := a.Spec.BeforeRollout
 	if m == nil {
 		return nil
@@ -90,8 +91,8 @@ func (a *App) migration(oneNode bool) *batchv1.Job {
 	}
 	content, err := json.Marshal(spec)
 	utilruntime.Must(err)
-	if policy := a.egressPolicy(); policy != nil { // It may have failed for want of a destination.
-		rules, err := json.Marshal(policy.Spec.Egress)
+	if egress != nil { // It may have failed for want of a destination.
+		rules, err := json.Marshal(egress.Spec.Egress)
 		utilruntime.Must(err)
 		content = append(content, rules...)
 	}

@@ -117,9 +117,9 @@ func (a *App) Children(s Surroundings) *Children {
 	oneNode := slices.ContainsFunc(Claims(&a.Pod.Spec), func(claim string) bool { return !slices.Contains(s.SharedClaims, claim) })
 	c := &Children{
 		Account: a.account(), Service: a.service(), Policy: a.networkPolicy(), Egress: a.egressPolicy(), Deployment: a.deployment(oneNode, s),
-		Autoscaler: a.autoscaler(), Routes: a.Routes(a.settings), CronJobs: a.cronJobs(oneNode), Migration: a.migration(oneNode),
+		Autoscaler: a.autoscaler(), Routes: a.Routes(a.settings), CronJobs: a.cronJobs(oneNode),
 	}
-	c.Monitor = a.monitor(&c.Deployment.Spec.Template.Spec)
+	c.Monitor, c.Migration = a.monitor(&c.Deployment.Spec.Template.Spec), a.migration(oneNode, c.Egress)
 	if !s.HasBudget {
 		c.Budget = a.budget(oneNode)
 	}
