@@ -52,6 +52,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appsv1.ExistingApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Expose"):
 		return &appsv1.ExposeApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Failure"):
+		return &appsv1.FailureApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Gateway"):
 		return &appsv1.GatewayApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Health"):

@@ -132,3 +132,16 @@ type RolloutStatus struct {
 	// +kubebuilder:validation:MinLength=1
 	Evidence string `json:"evidence,omitempty"`
 }
+
+// Failure says why the rollout of a revision has failed.
+type Failure struct {
+	// revision is the number of the revision.
+	// +required
+	// +kubebuilder:validation:Minimum=1
+	Revision int64 `json:"revision,omitempty"`
+
+	// evidence is what was wrong with its pods.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	Evidence string `json:"evidence,omitempty"`
+}

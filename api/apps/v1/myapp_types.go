@@ -302,6 +302,10 @@ type MyAppStatus struct {
 	// +optional
 	Rollout RolloutStatus `json:"rollout,omitzero"`
 
+	// failure is there if the rollout of the Deployment's revision has failed, until that recovers or is replaced.
+	// +optional
+	Failure Failure `json:"failure,omitzero"`
+
 	// migratedImage is the last image that got past beforeRollout.
 	// +optional
 	// +kubebuilder:validation:MinLength=1

@@ -4530,6 +4530,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failure:
+                description: failure is there if the rollout of the Deployment's revision
+                  has failed, until that recovers or is replaced.
+                properties:
+                  evidence:
+                    description: evidence is what was wrong with its pods.
+                    minLength: 1
+                    type: string
+                  revision:
+                    description: revision is the number of the revision.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                required:
+                - evidence
+                - revision
+                type: object
               hosts:
                 description: hosts are the hosts, each with its path, that the app's
                   routes have.

@@ -5863,6 +5863,16 @@ var schemaYAML = typed.YAMLObject(`types:
                 elementRelationship: associative
                 keys:
                 - type
+          - name: failure
+            type:
+              map:
+                fields:
+                - name: evidence
+                  type:
+                    scalar: string
+                - name: revision
+                  type:
+                    scalar: numeric
           - name: hosts
             type:
               list:

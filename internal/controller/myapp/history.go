@@ -2,6 +2,7 @@ package myapp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -82,6 +83,9 @@ func (r *run) reportRevision(revision numbered, d *appsv1.Deployment) {
 	if r.app.Status.Revision = revision.number; isRolledOut(d) {
 		r.app.Status.StableRevision = revision.number
 	}
+	if isRolledOut(d) || r.app.Status.Failure.Revision != revision.number {
+		r.app.Status.Failure = v1.Failure{}
+	}
 }
 
 // lastGood returns the revision to fall back on if a new one fails, or 0.
@@ -113,10 +117,11 @@ func (r *run) enter(ctx context.Context, next *rendered) (numbered, error) {
 		len(next.config.sources.ChangedSince(newest.Sources)) == 0 {
 		return numbered{newest.Number, true}, nil
 	}
-	if r.lookUp(&next.release).stored {
-		if err := r.confirmReturn(ctx); err != nil {
-			return numbered{}, err
-		}
+	if outdated, err := r.isOutdatedView(ctx, next); err != nil {
+		return numbered{}, err
+	} else if outdated {
+		r.pass.RequeueAfter(time.Second)
+		return numbered{}, settle.Waiting(settle.ReasonProgressing, "waiting to see the newest version of the app")
 	}
 
 	if r.history().Find(r.running.number) == nil {
@@ -131,7 +136,7 @@ func (r *run) enter(ctx context.Context, next *rendered) (numbered, error) {
 	}
 	revision := rollout.Revision{
 		Number: max(r.newestNumber(), r.running.number) + 1, Release: next.Release, Sources: next.config.sources,
-		Time: metav1.Now(), Stable: r.lastGood(),
+		Time: metav1.Now(), Stable: r.lastGood(), Failure: r.app.Status.Failure, AppUID: r.app.UID, AppGeneration: r.app.Generation,
 	}
 	if err := r.explain(ctx, &revision, current); err != nil {
 		return numbered{}, err
@@ -142,17 +147,21 @@ func (r *run) enter(ctx context.Context, next *rendered) (numbered, error) {
 	return numbered{revision.Number, true}, r.store(ctx, revision)
 }
 
-// confirmReturn reads the app from the API server, since a return to an earlier revision is also what an outdated cache would show.
-func (r *run) confirmReturn(ctx context.Context) error {
+// isOutdatedView reports whether next only looks like a change, since the cache shows an old version of the app.
+func (r *run) isOutdatedView(ctx context.Context, next *rendered) (bool, error) {
+	newest := r.history().Newest()
+	if newest.AppUID == r.app.UID && r.app.Generation < newest.AppGeneration {
+		return true, nil
+	}
+	if newest.Number <= r.running.number || !r.lookUp(&next.release).stored {
+		return false, nil
+	}
+	// A rollback changes no generation, and a version from before it looks like "settle rollout retry".
 	var live v1.MyApp
 	if err := r.reader.Get(ctx, client.ObjectKeyFromObject(r.app), &live); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("reading the app: %w", err)
+		return false, fmt.Errorf("reading the app: %w", err)
 	}
-	if live.ResourceVersion != r.app.ResourceVersion {
-		r.pass.RequeueAfter(time.Second)
-		return settle.Waiting(settle.ReasonProgressing, "waiting to see the newest version of the app")
-	}
-	return nil
+	return live.ResourceVersion != r.app.ResourceVersion, nil
 }
 
 // explain says in a new revision who or what has caused it.
@@ -193,7 +202,7 @@ func RevisionLabels(app string) client.MatchingLabels {
 }
 
 // store and makeRoom go round the pass, whose checks and events would make six requests of these two. The checks guard against a
-// parent that has gone or changed. The revisions of the first are collected with it, and confirmReturn has caught the second.
+// parent that has gone or changed. The revisions of the first are collected with it, and isOutdatedView has caught the second.
 func (r *run) store(ctx context.Context, revision rollout.Revision) error {
 	obj := revision.Object(r.app)
 	obj.Labels = RevisionLabels(r.app.Name)
@@ -229,11 +238,14 @@ func (r *run) revisionObject(number int64) *appsv1.ControllerRevision {
 	return nil
 }
 
-// markOutcome records how a revision has ended, if it is stored. Without new evidence, it keeps what is there.
+// markOutcome records how a canary or a rollback has ended a revision, if that is stored. Without new evidence, it keeps what is known.
 func (r *run) markOutcome(ctx context.Context, number int64, outcome v1.RolloutPhase, evidence string) error {
 	obj := r.revisionObject(number)
 	if obj == nil || obj.Annotations[rollout.OutcomeAnnotation] == string(outcome) {
 		return nil
+	}
+	if revision := r.history().Find(number); revision != nil {
+		evidence = cmp.Or(evidence, revision.Evidence)
 	}
 	return settle.Patch(ctx, r.pass, obj, func(obj *appsv1.ControllerRevision) {
 		metav1.SetMetaDataAnnotation(&obj.ObjectMeta, rollout.OutcomeAnnotation, string(outcome))

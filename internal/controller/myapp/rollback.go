@@ -57,16 +57,14 @@ func (r *run) rollBack(ctx context.Context) error {
 
 // onFailure records that the rollout of a revision has stalled, and starts a rollback if the app asks for that.
 func (r *run) onFailure(ctx context.Context, s *served, cause error) (rollingBack bool, err error) {
-	// Pods that fail after their rollout, or after a restore has lost the status, are no verdict on the revision.
-	if stable := r.app.Status.StableRevision; stable == 0 || stable == s.revision.number {
+	// Pods that fail after their rollout are no verdict on the revision.
+	stable, failed := r.app.Status.StableRevision, r.history().Find(s.revision.number)
+	if failed == nil || failed.Stable == 0 || stable == failed.Number {
 		return false, nil
 	}
-	failed := r.history().Find(s.revision.number)
-	if failed == nil {
+	r.app.Status.Failure = v1.Failure{Revision: failed.Number, Evidence: cause.Error()}
+	if stable == 0 { // A restore has lost the status, so the revision may have been good, and only lack what has yet to be restored.
 		return false, nil
-	}
-	if err := r.markOutcome(ctx, failed.Number, v1.RolloutFailed, cause.Error()); err != nil {
-		return false, err
 	}
 	to := r.history().Find(failed.Stable)
 	// A rollback cannot put a ConfigMap back, and would hide a bad change of the class from its wave.

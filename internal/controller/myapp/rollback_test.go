@@ -201,6 +201,31 @@ func TestAFailedRolloutIsRolledBackOnlyIfTheAppAsksForIt(t *testing.T) {
 	equal(t, "the rollback", "", app.Annotations[machine.Annotation])
 }
 
+func TestAFailureIsRememberedThroughARestoreABlockedSpecAndAnUndo(t *testing.T) {
+	f := start(t)
+	app := f.ready("web", `image: "web:1"`)
+	f.change(app, `image: "web:sim-crash"`)
+	f.WaitCondition(app, "Stalled", "True", "Crashing")
+	f.operator.Restore()
+	f.WaitCondition(app, "Stalled", "True", "Crashing")
+	f.wantRevisions(app, "1 web:1 Succeeded", "2 web:sim-crash Failed")
+
+	f.change(app, `image: "web:sim-crash-again", beforeRollout: {args: [migrate]}, className: absent`)
+	f.WaitUntil(app, "see the blocked spec", func() bool { return app.Status.ObservedGeneration == app.Generation })
+	f.change(app, `image: "web:sim-crash-again"`)
+	f.WaitCondition(app, "Stalled", "True", "Crashing")
+	f.undo(app, 1)
+	equal(t, "the failure in the status after the undo", v1.Failure{}, app.Status.Failure)
+	f.operator.Restore()
+	f.waitPhase(app, v1.RolloutRolledBack, 0)
+	f.wantRevisions(app, "1 web:1 Succeeded", "2 web:sim-crash Failed", "3 web:sim-crash-again RolledBack")
+	entries, err := f.rolloutOf(app).History(t.Context())
+	equal(t, "the error", nil, err)
+	for _, e := range entries[1:] {
+		contains(t, e.Evidence, "container app is crashing with exit code 1")
+	}
+}
+
 func TestTheClassesRulesBindARollbackAndItsWavePassesItBy(t *testing.T) {
 	f := start(t)
 	class := f.class(`default: true, env: [{name: A, value: one}]`)
@@ -249,11 +274,19 @@ func TestAChangeCostsAtMostTwoRequestsForItsRevision(t *testing.T) {
 	}
 	f.wantRevisions(app, "2 web:2 Succeeded", "3 web:3 Succeeded", "4 web:4 Succeeded")
 
+	full := []string{"delete controllerrevisions", create}
+	f.deploy(app, `image: "web:3"`+limit)
+	equal(t, "a return to an earlier revision", full, cost())
+	f.deploy(app, `image: "web:4"`+limit)
+	cost()
+
 	t.Log("the revision to fall back on outlasts any number of failures")
 	for i := range 3 {
 		f.change(app, fmt.Sprintf(`image: "web:sim-crash-%d"`+limit, i))
 		f.WaitCondition(app, "Stalled", "True", "Crashing")
+		equal(t, "a change that fails", full, cost())
 	}
+	f.wantRevisions(app, "6 web:4 Succeeded", "8 web:sim-crash-1 Failed", "9 web:sim-crash-2 Failed")
 	f.operator.Stop()
 	_, err := f.rolloutOf(app).Undo(t.Context(), 0, 0)
 	contains(t, fmt.Sprint(err), "the operator has yet to see the last change")

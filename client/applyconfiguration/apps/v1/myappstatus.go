@@ -34,6 +34,8 @@ type MyAppStatusApplyConfiguration struct {
 	StableRevision *int64 `json:"stableRevision,omitempty"`
 	// rollout is there only during a canary or a rollback, and after a canary that has failed.
 	Rollout *RolloutStatusApplyConfiguration `json:"rollout,omitempty"`
+	// failure is there if the rollout of the Deployment's revision has failed, until that recovers or is replaced.
+	Failure *FailureApplyConfiguration `json:"failure,omitempty"`
 	// migratedImage is the last image that got past beforeRollout.
 	MigratedImage *string `json:"migratedImage,omitempty"`
 	// url is where the app answers: its first exposed host, or else its Service.
@@ -134,6 +136,14 @@ func (b *MyAppStatusApplyConfiguration) WithStableRevision(value int64) *MyAppSt
 // If called multiple times, the Rollout field is set to the value of the last call.
 func (b *MyAppStatusApplyConfiguration) WithRollout(value *RolloutStatusApplyConfiguration) *MyAppStatusApplyConfiguration {
 	b.Rollout = value
+	return b
+}
+
+// WithFailure sets the Failure field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Failure field is set to the value of the last call.
+func (b *MyAppStatusApplyConfiguration) WithFailure(value *FailureApplyConfiguration) *MyAppStatusApplyConfiguration {
+	b.Failure = value
 	return b
 }
 

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// OutcomeAnnotation and EvidenceAnnotation are on a revision that has failed, was aborted or was rolled back.
-	// A success costs no write: the next revision records it, in Stable.
+	// OutcomeAnnotation and EvidenceAnnotation are on a revision whose canary has failed or was aborted, or that was rolled back.
+	// The end of an ordinary rollout costs no write: the next revision records it, in Stable or in Failure.
 	OutcomeAnnotation  = "settle.dev/outcome"
 	EvidenceAnnotation = "settle.dev/evidence"
 
@@ -92,8 +92,13 @@ type Revision struct {
 	Cause   string `json:"cause,omitempty"`
 	// Stable is the last revision that had been rolled out in full when this one began, if there was one.
 	Stable int64 `json:"stableRevision,omitempty"`
+	// Failure is the one that the app's status showed when this revision began.
+	Failure v1.Failure `json:"failure,omitzero"`
+	// AppUID and AppGeneration say which version of the app this revision was made from.
+	AppUID        types.UID `json:"appUID,omitempty"`
+	AppGeneration int64     `json:"appGeneration,omitempty"`
 
-	// Outcome and Evidence are the values of the two annotations.
+	// Outcome and Evidence come from the two annotations, or else from a Failure that names this revision.
 	Outcome  v1.RolloutPhase `json:"-"`
 	Evidence string          `json:"-"`
 }
@@ -127,7 +132,17 @@ func HistoryOf(app *v1.MyApp, objects []*appsv1.ControllerRevision) (h History) 
 		}
 	}
 	slices.SortFunc(h, func(a, b Revision) int { return cmp.Compare(a.Number, b.Number) })
+	for _, later := range h {
+		h.noteFailure(later.Failure)
+	}
+	h.noteFailure(app.Status.Failure)
 	return h
+}
+
+func (h History) noteFailure(f v1.Failure) {
+	if r := h.Find(f.Revision); r != nil {
+		r.Outcome, r.Evidence = cmp.Or(r.Outcome, v1.RolloutFailed), cmp.Or(r.Evidence, f.Evidence)
+	}
 }
 
 // Find returns the revision with this number, or nil.
