@@ -46,6 +46,10 @@ func TestHistoryShowsWhoChangedWhatAndUndoTakesItBack(t *testing.T) {
 	s.run("kubectl get -n $NS controllerrevisions", 0, "No resources")
 	s.run("settle rollout undo"+app, 2, "not found")
 	s.run("settle rollout undo -n $NS deployment/web", 2, "name one app")
+	for _, command := range []string{"rollout undo", "rollout status", "rollout restart", "wait"} {
+		s.run("settle "+command+" --timeout -1s"+app, 2, `"--timeout" flag: it must not be negative`)
+	}
+	s.run("settle run --job report --start-timeout 0"+app, 2, "--start-timeout must be positive")
 	s.run("settle rollout sideways", 2, "unknown command")
 }
 

@@ -177,7 +177,23 @@ func parseAppName(args []string) (string, error) {
 }
 
 func timeoutFlag(cmd *cobra.Command, fallback time.Duration) *time.Duration {
-	return cmd.Flags().Duration("timeout", fallback, "how long to wait; 0 looks once")
+	cmd.Flags().Var((*timeout)(&fallback), "timeout", "how long to wait; 0 looks once")
+	return &fallback
+}
+
+// timeout is the value of a flag that takes a duration which is not negative.
+type timeout time.Duration
+
+func (t *timeout) String() string { return time.Duration(*t).String() }
+func (t *timeout) Type() string   { return "duration" }
+
+func (t *timeout) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err == nil && d < 0 {
+		return errors.New("it must not be negative")
+	}
+	*t = timeout(d)
+	return err
 }
 
 func printJSON(w io.Writer, value any) error {

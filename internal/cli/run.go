@@ -44,6 +44,9 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 	if o.job == "" && len(command) == 0 {
 		return errors.New("nothing to run: give a command after --, or one of the app's jobs with --job")
 	}
+	if o.timeout <= 0 {
+		return errors.New("--start-timeout must be positive")
+	}
 	name, err := parseAppName(args)
 	if err != nil {
 		return err

@@ -55,8 +55,6 @@ func (o *waitOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	case len(names)+len(objects) == 0:
 		return errors.New("nothing to wait for: name an object as KIND/NAME, or give files that hold some with -f or -k")
-	case *o.timeout < 0:
-		return errors.New("--timeout must not be negative")
 	}
 	client, namespace, err := o.cluster.connect(ctx)
 	if err != nil {
