@@ -2,26 +2,24 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
-	"github.com/settle-k8s/settle/internal/cli/offline"
-	"github.com/settle-k8s/settle/internal/controller/myapp/render"
-	"github.com/settle-k8s/settle/internal/operator"
 )
+
+// largeRun is the number of apps from which a size gets at most largeRounds rounds.
+const largeRun, largeRounds = 10000, 3
 
 var (
 	appKind    = v1.SchemeGroupVersion.WithKind("MyApp")
@@ -31,42 +29,124 @@ var (
 	}
 )
 
-// sample is one side's run.
+// sample is what one side has needed for one task. cpu is its own CPU time, and total includes the control plane's.
 type sample struct {
-	seconds, cpu, memory float64
-	creating, restarting requests
-	editInRestart        float64 // p99, in seconds
-	editAtRest, direct   float64
+	seconds, cpu, total, memory float64
+	requests                    requests
 }
 
+// measure runs a task that returns its own duration. p is nil if the task starts it.
+// The counts go on until the side is at rest, so that none can put its work off.
+func (r *rig) measure(p *process, task func() (*process, float64)) (s sample) {
+	requests, plane, own := r.requests(requests{}), r.planeCPU(), 0.0
+	if p != nil {
+		own = p.cpuSeconds()
+	}
+	p, s.seconds = task()
+	p.rest()
+	s.cpu, s.memory = p.cpuSeconds()-own, p.peakMiB()
+	s.total, s.requests = s.cpu+r.planeCPU()-plane, r.requests(requests)
+	return s
+}
+
+// compare adds the figures of one round of a task.
+func (r *results) compare(task string, apps int, us, plain sample) {
+	r.add(us.seconds/plain.seconds, "%s: time, ours / plain", task)
+	r.add(us.total/plain.total, "%s: CPU with the control plane's, ours / plain", task)
+	r.add(us.memory/plain.memory, "%s: peak memory, ours / plain", task)
+	for i, s := range []sample{us, plain} {
+		name, n := task+": "+[]string{"ours", "plain"}[i], float64(apps)
+		r.add(s.seconds, "%s, s", name)
+		r.add(s.cpu, "%s, own CPU, s", name)
+		r.add(s.total, "%s, CPU with the control plane's, s", name)
+		r.add(s.memory, "%s, peak memory, MiB", name)
+		r.add(s.requests.childWrites/n, "%s, child writes per app", name)
+		r.add(s.requests.statusWrites/n, "%s, status writes per app", name)
+		r.add(s.requests.events/n, "%s, events per app", name)
+		r.add(s.requests.gets/n, "%s, gets per app", name)
+		r.add(s.requests.conflicts/n, "%s, conflicts per app", name)
+	}
+}
+
+// inTurn runs the sides of a round. Each round starts with another, so that none always has the same place.
+func inTurn(round int, sides ...func()) {
+	for i := range sides {
+		sides[(round+i)%len(sides)]()
+	}
+}
+
+// measureApps times new apps until each has its children and a status. No pods are made.
 func measureApps(ctx context.Context, out *results) {
-	self := get(os.Executable())
-	for range *rounds {
-		floor := runFloor(ctx)
-		us := runController(ctx, ours(), ours())
-		plain := runController(ctx, []string{self, "plain"}, []string{self, "plain", "fifo"})
-		n := float64(*apps)
-		out.add(floor, "new apps: floor, s")
-		out.add(us.seconds/floor, "new apps: ours / floor")
-		out.add(us.seconds/plain.seconds, "new apps: ours / plain")
-		if *peer != "" {
-			out.add(us.seconds/runPeer(ctx), "new apps: ours / peer")
+	var firstCPU [2][]float64
+	for _, n := range sizes {
+		task := fmt.Sprint(n, " new apps")
+		for round := range *rounds {
+			if n >= largeRun && round == largeRounds {
+				break
+			}
+			var floor, other float64
+			var us, plain sample
+			sides := []func(){
+				func() { us = runNewApps(ctx, n, ours()) }, func() { plain = runNewApps(ctx, n, plainSide()) }, func() { floor = runFloor(ctx, n) },
+			}
+			if *peer != "" {
+				sides = append(sides, func() { other = runPeer(ctx, n) })
+			}
+			inTurn(round, sides...)
+			out.add(floor, "%s: floor, s", task)
+			out.add(us.seconds/floor, "%s: time, ours / floor", task)
+			if *peer != "" {
+				out.add(us.seconds/other, "%s: time, ours / peer", task)
+			}
+			out.compare(task, n, us, plain)
+			for i, s := range []sample{us, plain} {
+				if n == sizes[0] {
+					firstCPU[i] = append(firstCPU[i], s.cpu)
+				} else {
+					out.add(s.cpu/quantile(firstCPU[i], 0.5), "%s: %s, own CPU / that for %d", task, []string{"ours", "plain"}[i], sizes[0])
+				}
+			}
 		}
-		for i, s := range []sample{us, plain} {
-			side := []string{"ours", "plain"}[i]
-			out.add(s.creating.childWrites/n, "%s: child writes per new app", side)
-			out.add(s.creating.statusWrites/n, "%s: status writes per new app", side)
-			out.add(s.creating.events/n, "%s: events per new app", side)
-			out.add(s.creating.gets/n, "%s: gets per new app", side)
-			out.add(s.creating.conflicts, "%s: conflicts", side)
-			out.add(s.restarting.childWrites+s.restarting.statusWrites+s.restarting.events+s.restarting.gets, "%s: writes and gets in a restart", side)
-			out.add(s.cpu, "%s: CPU for new apps, s", side)
-			out.add(s.memory, "%s: peak memory, MiB", side)
-			out.add(s.editInRestart*1000, "%s: edit in a restart, p99, ms", side)
+	}
+}
+
+func runNewApps(ctx context.Context, n int, args []string) sample {
+	r := newRig(ctx, false, true)
+	defer r.stop()
+	r.applyApps(n, "web:0")
+	var p *process
+	defer func() { p.stop() }()
+	return r.measure(nil, func() (*process, float64) {
+		seconds := r.timeNewApps(n, func() { p = r.start(args) })
+		return p, seconds
+	})
+}
+
+// measureReady times new apps until they are ready, with the workload controllers and the nodes at work. It then gives all a new image.
+func measureReady(ctx context.Context, out *results) {
+	run := func(args []string) (created, changed sample) {
+		r := newRig(ctx, true, true)
+		defer r.stop()
+		p := r.start(args)
+		defer p.stop()
+		<-p.synced
+		p.rest()
+		deploy := func(generation int64) sample {
+			return r.measure(p, func() (*process, float64) {
+				start := time.Now()
+				r.awaitApps(*readyApps, func() { r.applyApps(*readyApps, fmt.Sprint("web:", generation)) }, func(app *v1.MyApp) bool {
+					return app.Status.ObservedGeneration == generation && meta.IsStatusConditionTrue(app.Status.Conditions, "Ready")
+				})
+				return p, time.Since(start).Seconds()
+			})
 		}
-		out.add(plain.editInRestart/us.editInRestart, "edit in a restart: plain with FIFO / ours")
-		out.add(us.editAtRest/us.direct, "edit at rest: ours / direct write")
-		out.add(us.memory/plain.memory, "peak memory: ours / plain")
+		return deploy(1), deploy(2)
+	}
+	for round := range *rounds {
+		var created, changed [2]sample
+		inTurn(round, func() { created[0], changed[0] = run(ours()) }, func() { created[1], changed[1] = run(plainSide()) })
+		out.compare(fmt.Sprint(*readyApps, " apps until ready"), *readyApps, created[0], created[1])
+		out.compare(fmt.Sprint(*readyApps, " new images"), *readyApps, changed[0], changed[1])
 	}
 }
 
@@ -80,123 +160,57 @@ func (r *rig) applyApp(name, image string) error {
 	return r.client.Apply(r.ctx, client.ApplyConfigurationFromUnstructured(app))
 }
 
-func (r *rig) createApps() { each(*apps, func(i int) error { return r.applyApp(appName(i), "web:0") }) }
+func (r *rig) applyApps(n int, image string) {
+	each(n, func(i int) error { return r.applyApp(appName(i), image) })
+}
 
-// timeNewApps calls begin, and times from the first app's status until all have one, and their children.
-func (r *rig) timeNewApps(begin func()) float64 {
-	var list unstructured.UnstructuredList
-	list.SetGroupVersionKind(appKind)
-	must(r.client.List(r.ctx, &list, client.InNamespace(namespace), client.Limit(1)))
-	changes := get(r.client.Watch(r.ctx, &list, client.InNamespace(namespace), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}))
-	defer changes.Stop()
-	begin()
-	var start time.Time
-	for done := map[string]bool{}; len(done) < *apps; {
-		app, ok := (<-changes.ResultChan()).Object.(*unstructured.Unstructured)
+// watch returns the changes from now on to the objects of a list's kind.
+func watch[T client.Object](r *rig, list client.ObjectList) (next func() T, stop func()) {
+	must(r.client.List(r.ctx, list, client.InNamespace(namespace), client.Limit(1)))
+	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
+	changes := get(r.client.Watch(r.ctx, list, client.InNamespace(namespace), from))
+	return func() T {
+		event := <-changes.ResultChan()
+		obj, ok := event.Object.(T)
 		if !ok {
-			must(fmt.Errorf("the watch ended after %d apps", len(done)))
+			must(fmt.Errorf("the watch has ended with %v", event))
 		}
-		if observed, _, _ := unstructured.NestedInt64(app.Object, "status", "observedGeneration"); observed > 0 {
-			if done[app.GetName()] = true; start.IsZero() {
-				start = time.Now()
+		return obj
+	}, changes.Stop
+}
+
+// awaitApps runs work, and returns when that has ended and n apps are done. It returns the time at which the first one was.
+func (r *rig) awaitApps(n int, work func(), isDone func(*v1.MyApp) bool) (first time.Time) {
+	next, stop := watch[*v1.MyApp](r, &v1.MyAppList{})
+	defer stop()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		work()
+	}()
+	for done := map[string]bool{}; len(done) < n; {
+		if app := next(); isDone(app) {
+			if done[app.Name] = true; first.IsZero() {
+				first = time.Now()
 			}
 		}
 	}
+	<-ended
+	return first
+}
+
+// timeNewApps runs work, and times from the first app's status until all have one, and their children.
+func (r *rig) timeNewApps(n int, work func()) float64 {
+	start := r.awaitApps(n, work, func(app *v1.MyApp) bool { return app.Status.ObservedGeneration > 0 })
 	for _, kind := range childKinds {
-		for r.count(kind) < *apps {
+		for r.count(kind) < n {
 			time.Sleep(250 * time.Millisecond)
 		}
 	}
 	return time.Since(start).Seconds()
 }
 
-// runFloor makes only the writes that cannot be avoided, from objects that are ready beforehand.
-func runFloor(ctx context.Context) float64 {
-	r := newRig(ctx, false, true)
-	defer r.stop()
-	r.createApps()
-	var list v1.MyAppList
-	must(r.client.List(ctx, &list))
-	children, bodies := make([][]client.Object, *apps), make([][][]byte, *apps)
-	for i := range list.Items {
-		children[i] = get(render.New(&list.Items[i], v1.Settings{})).Children(render.Surroundings{}).All()
-		for _, child := range children[i] {
-			child.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(&list.Items[i], appKind)})
-			bodies[i] = append(bodies[i], get(json.Marshal(get(offline.Plain(child)))))
-		}
-	}
-	c := get(client.New(r.account, client.Options{Scheme: operator.NewScheme(), FieldOwner: "floor"}))
-	done := make(chan struct{})
-	defer func() { <-done }()
-	return r.timeNewApps(func() {
-		go func() {
-			defer close(done)
-			each(*apps, func(i int) error {
-				for j, child := range children[i] {
-					if err := c.Patch(ctx, child, client.RawPatch(types.ApplyPatchType, bodies[i][j]), client.FieldValidation(metav1.FieldValidationIgnore)); err != nil {
-						return err
-					}
-				}
-				setStatus(&list.Items[i], &appsv1.Deployment{})
-				return c.Status().Update(ctx, &list.Items[i])
-			})
-		}()
-	})
-}
-
-// runController measures new apps with one command line, and restarts with the other.
-func runController(ctx context.Context, first, again []string) (s sample) {
-	r := newRig(ctx, false, true)
-	defer r.stop()
-	r.createApps()
-	var p *process
-	defer func() { p.stop() }()
-	before := r.requests(requests{})
-	s.seconds = r.timeNewApps(func() { p = r.start(first) })
-	p.rest()
-	s.creating, s.cpu, s.memory = r.requests(before), p.cpuSeconds(), p.peakMiB()
-	p.stop()
-
-	before = r.requests(requests{})
-	p = r.start(again)
-	<-p.synced
-	p.rest()
-	s.restarting = r.requests(before)
-	s.editAtRest = r.timeEdits(100, "web:1", r.applyApp)
-	s.direct = r.timeEdits(100, "web:1", func(name, _ string) error {
-		patch := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"revisionHistoryLimit":3}}`))
-		return r.client.Patch(ctx, &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}, patch)
-	})
-	p.stop()
-
-	p = r.start(again)
-	<-p.synced
-	s.editInRestart = r.timeEdits(10, "web:2", r.applyApp)
-	return s
-}
-
-// timeEdits edits the last apps in turn, and returns the 99th percentile of the time until each one's Deployment has the image.
-func (r *rig) timeEdits(n int, image string, edit func(name, image string) error) float64 {
-	var list appsv1.DeploymentList
-	must(r.client.List(r.ctx, &list, client.InNamespace(namespace), client.Limit(1)))
-	changes := get(r.client.Watch(r.ctx, &list, client.InNamespace(namespace), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.ResourceVersion}}))
-	defer changes.Stop()
-	var times []float64
-	for i := range min(n, *apps) {
-		name, start := appName(*apps-1-i), time.Now()
-		must(edit(name, image))
-		for event := range changes.ResultChan() {
-			if d := event.Object.(*appsv1.Deployment); d.Name == name && d.Spec.Template.Spec.Containers[0].Image == image {
-				break
-			}
-		}
-		times = append(times, time.Since(start).Seconds())
-		time.Sleep(50 * time.Millisecond) // Each edit is on its own.
-	}
-	return quantile(times, 0.989)
-}
-
-func runPeer(ctx context.Context) float64 {
+func runPeer(ctx context.Context, n int) float64 {
 	r := newRig(ctx, false, *peerBefore == "")
 	defer r.stop()
 	if *peerBefore != "" {
@@ -209,8 +223,8 @@ func runPeer(ctx context.Context) float64 {
 		r.until(func() bool { _, err := r.client.RESTMapper().RESTMapping(appKind.GroupKind()); return err == nil })
 		p.stop()
 	}
-	r.createApps()
+	r.applyApps(n, "web:0")
 	var p *process
 	defer func() { p.stop() }()
-	return r.timeNewApps(func() { p = r.start(args) })
+	return r.timeNewApps(n, func() { p = r.start(args) })
 }

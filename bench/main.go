@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"text/tabwriter"
@@ -25,9 +26,10 @@ import (
 const workers = 16
 
 var (
-	suites       = flag.String("run", "apps,ready,podset", "what to measure: apps, ready, unrelated, podset, churn")
-	apps         = flag.Int("apps", 1000, "number of apps")
-	rounds       = flag.Int("rounds", 5, "interleaved rounds")
+	suites       = flag.String("run", "apps,ready", "what to measure: apps, ready, edits, unrelated, podset, churn")
+	apps         = flag.String("apps", "1000", "numbers of apps, with commas; only the suite apps uses more than the first")
+	readyApps    = flag.Int("ready-apps", 500, "number of apps in the suite ready")
+	rounds       = flag.Int("rounds", 9, "rounds; from 10,000 apps on, the suite apps runs at most 3")
 	churnFor     = flag.Duration("churn", time.Hour, "length of the churn")
 	operatorPath = flag.String("operator", "bin/settle-operator", "the operator's binary")
 	peer         = flag.String("peer", "", "command line of another controller for MyApps; it gets KUBECONFIG")
@@ -36,21 +38,31 @@ var (
 	output       = flag.String("o", "text", "text or json")
 )
 
+// sizes is the value of -apps.
+var sizes []int
+
 func main() {
 	log.SetFlags(log.Ltime)
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if len(os.Args) > 1 && os.Args[1] == "plain" {
-		must(runPlain(ctx, slices.Contains(os.Args, "fifo")))
+		must(runPlain(ctx))
 		return
 	}
 	ctrllog.SetLogger(logr.Discard())
 	flag.Parse()
+	for text := range strings.SplitSeq(*apps, ",") {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 1 {
+			log.Fatalf("-apps: %q is not a positive number", text)
+		}
+		sizes = append(sizes, n)
+	}
 	var r results
 	for name := range strings.SplitSeq(*suites, ",") {
 		suite := map[string]func(context.Context, *results){
-			"apps": measureApps, "ready": measureReady, "unrelated": measureUnrelated, "podset": measurePodSet, "churn": measureChurn,
+			"apps": measureApps, "ready": measureReady, "edits": measureEdits, "unrelated": measureUnrelated, "podset": measurePodSet, "churn": measureChurn,
 		}[name]
 		if suite == nil {
 			log.Fatalf("-run: there is no suite %q", name)

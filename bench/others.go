@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"net"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,38 +21,14 @@ import (
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
 
-// measureReady counts the writes until new apps are ready, with the workload controllers and the nodes at work.
-func measureReady(ctx context.Context, out *results) {
-	const n = 20
-	r := newRig(ctx, true, true)
-	defer r.stop()
-	p := r.start(ours())
-	defer p.stop()
-	for round := range *rounds {
-		before := r.requests(requests{})
-		for i := range n {
-			must(r.applyApp(appName(round*n+i), "web:0"))
-		}
-		r.until(func() bool {
-			var list v1.MyAppList
-			must(r.client.List(ctx, &list))
-			return !slices.ContainsFunc(list.Items, func(app v1.MyApp) bool { return !meta.IsStatusConditionTrue(app.Status.Conditions, "Ready") })
-		})
-		p.rest()
-		made := r.requests(before)
-		out.add(made.childWrites/n, "until ready: child writes per app")
-		out.add(made.statusWrites/n, "until ready: status writes per app")
-	}
-}
-
 // measureUnrelated compares the operator's memory before and after 20,000 objects that are none of its business.
 func measureUnrelated(ctx context.Context, out *results) {
 	r := newRig(ctx, false, true)
 	defer r.stop()
-	r.createApps()
+	r.applyApps(sizes[0], "web:0")
 	var p *process
 	defer func() { p.stop() }()
-	r.timeNewApps(func() { p = r.start(ours()) })
+	r.timeNewApps(sizes[0], func() { p = r.start(ours()) })
 	// Until an app uses a ConfigMap and a Secret, the operator watches neither.
 	must(r.client.Create(ctx, &v1.MyApp{ObjectMeta: named("user"), Spec: v1.MyAppSpec{Image: "web:0",
 		Mounts: []v1.Mount{{Path: "/a", ConfigMap: "unrelated0"}, {Path: "/b", Secret: "unrelated1"}}}}))

@@ -14,28 +14,40 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/settle-k8s/settle/api/apps/v1"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 	"github.com/settle-k8s/settle/internal/operator"
 )
 
-// runPlain runs the peer: the same children from a controller as Kubebuilder's
-// book teaches it, written with care not to send updates that change nothing.
-func runPlain(ctx context.Context, fifo bool) error {
+// runPlain runs the peer: the same children from a controller as a careful author writes it with Kubebuilder. It has the default
+// priority queue, caches only its own children and no managedFields, ignores its own status, and sends no update that changes nothing.
+func runPlain(ctx context.Context) error {
 	ctrl.SetLogger(logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil)))
-	mgr, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{Scheme: operator.NewScheme(), Metrics: metrics.Options{BindAddress: "0"}})
+	config := ctrl.GetConfigOrDie()
+	config.DisableCompression = true
+	mgr, err := ctrl.NewManager(config, ctrl.Options{
+		Scheme: operator.NewScheme(), Metrics: metrics.Options{BindAddress: "0"},
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(), DefaultLabelSelector: get(labels.Parse("app.kubernetes.io/managed-by=settle")),
+			ByObject: map[client.Object]cache.ByObject{&v1.MyApp{}: {Label: labels.Everything()}},
+		},
+	})
 	if err != nil {
 		return err
 	}
-	if err := ctrl.NewControllerManagedBy(mgr).For(&v1.MyApp{}).
+	if err := ctrl.NewControllerManagedBy(mgr).For(&v1.MyApp{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Owns(&corev1.ServiceAccount{}).Owns(&corev1.Service{}).Owns(&appsv1.Deployment{}).Owns(&policyv1.PodDisruptionBudget{}).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers, UsePriorityQueue: new(!fifo)}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(plain{mgr.GetClient()}); err != nil {
 		return err
 	}
@@ -98,7 +110,7 @@ func withProbeDefaults(spec appsv1.DeploymentSpec) appsv1.DeploymentSpec {
 func setStatus(app *v1.MyApp, d *appsv1.Deployment) {
 	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionFalse, Reason: "Progressing", ObservedGeneration: app.Generation,
 		Message: fmt.Sprintf("%d pods are ready", d.Status.ReadyReplicas)}
-	if d.Status.ReadyReplicas == *app.Spec.Replicas {
+	if s, want := d.Status, *app.Spec.Replicas; s.ObservedGeneration == d.Generation && s.Replicas == want && s.UpdatedReplicas == want && s.AvailableReplicas == want {
 		ready.Status, ready.Reason = metav1.ConditionTrue, "Succeeded"
 	}
 	meta.SetStatusCondition(&app.Status.Conditions, ready)

@@ -24,6 +24,8 @@ func ours(flags ...string) []string {
 	return append([]string{*operatorPath, "--leader-elect=false", "--operator-namespace=settle-system", fmt.Sprint("--workers=", workers)}, flags...)
 }
 
+func plainSide() []string { return []string{get(os.Executable()), "plain"} }
+
 func (r *rig) start(args []string) *process {
 	p := &process{cmd: exec.CommandContext(r.ctx, args[0], args[1:]...), synced: make(chan struct{})}
 	p.cmd.Env = append(os.Environ(), "KUBECONFIG="+r.kubeconfig)

@@ -100,10 +100,10 @@ func (r *rig) count(kind schema.GroupVersionKind) int {
 	return len(list.Items) + int(ptr.Deref(list.RemainingItemCount, 0))
 }
 
-// requests are counted by the API server, for apps, their children and events.
+// requests are counted by the API server, for apps, their children and events. They include those of Kubernetes' own controllers.
 type requests struct{ childWrites, statusWrites, events, gets, conflicts float64 }
 
-var requestSeries = regexp.MustCompile(`(?m)^apiserver_request_total\{code="(\d+)".*,resource="(myapps|deployments|services|serviceaccounts|poddisruptionbudgets|events)",.*subresource="(\w*)",verb="(\w+)".*\} (\S+)$`)
+var requestSeries = regexp.MustCompile(`(?m)^apiserver_request_total\{code="(\d+)".*,resource="(myapps|deployments|services|serviceaccounts|poddisruptionbudgets|controllerrevisions|events)",.*subresource="(\w*)",verb="(\w+)".*\} (\S+)$`)
 
 func (r *rig) requests(since requests) requests {
 	total := requests{-since.childWrites, -since.statusWrites, -since.events, -since.gets, -since.conflicts}
@@ -125,6 +125,13 @@ func (r *rig) requests(since requests) requests {
 		}
 	}
 	return total
+}
+
+var cpuSeries = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
+
+// planeCPU returns the CPU time of the control plane, which is one process with etcd.
+func (r *rig) planeCPU() float64 {
+	return get(strconv.ParseFloat(cpuSeries.FindStringSubmatch(scrape(r.plane.Config))[1], 64))
 }
 
 func scrape(from *rest.Config) string {
