@@ -50,6 +50,12 @@ type Options struct {
 	// processes, each with the same Name, a selector that overlaps no other, and a lease of its own.
 	// It cannot be used with [Builder.Manages]. Default: all objects.
 	Selector labels.Selector
+
+	// FastCreate makes a new object cheaper. [Pass.Apply] then makes a child of a built-in kind with a
+	// create in place of an apply, and converts the ownership of its fields when a change first removes one.
+	// A parent's first children cause no event. While many parents wait, a watch of names takes the place of
+	// the reads that check for a name that is taken. The option may be turned off again. Default: off.
+	FastCreate bool
 }
 
 // Func is one pass over one object. It may change obj's status, which is stored

@@ -63,7 +63,7 @@ func newEngine(mgr manager.Manager, parent client.Object, o Options, kinds decla
 	}
 	store := &view.Store{
 		Controller: ssa.Controller{Name: name, ParentKind: kind.GVK.GroupKind()},
-		Watcher:    w, Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: mgr.GetAPIReader(), Selector: o.Selector,
+		Watcher:    w, Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: mgr.GetAPIReader(), Selector: o.Selector, FastCreate: o.FastCreate,
 	}
 	recorder := mgr.GetEventRecorder(name)
 	program, _, _ := strings.Cut(cmp.Or(mgr.GetConfig().UserAgent, rest.DefaultKubernetesUserAgent()), "/")

@@ -25,17 +25,18 @@ import (
 	"github.com/settle-k8s/settle/settletest"
 )
 
-var modelSequences = flag.Int("sequences", 12, "how many sequences of edits the model test runs")
+var modelSequences = flag.Int("sequences", 8, "how many sequences of edits the model test runs, each with and without FastCreate")
 
 // The model: however the children got where they are, they equal those of the last spec
 // applied fresh, plus everything that other managers have added. Each subtest is one seed.
 func TestGuarantee5TheChildrenDependOnlyOnTheLastSpec(t *testing.T) {
 	t.Parallel()
-	for seed := range *modelSequences {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+	for i := range 2 * *modelSequences {
+		seed, options := i/2, settle.Options{FastCreate: i%2 == 1}
+		t.Run(fmt.Sprint("seed ", seed, " FastCreate ", options.FastCreate), func(t *testing.T) {
 			t.Parallel()
 			sequence := sequences.Example(seed)
-			m := &model{t: t, env: cluster.Namespace(t), w: widget("w", ""), spec: sequence.first}
+			m := &model{t: t, env: cluster.Namespace(t), w: widget("w", ""), spec: sequence.first, options: options}
 			m.w.Spec.Value = m.spec.String()
 			m.env.Create(m.w)
 			m.start()
@@ -157,6 +158,8 @@ type model struct {
 	w     *Widget
 	spec  modelSpec
 	added additions
+
+	options settle.Options
 }
 
 var actions = map[string]func(*model, step){
@@ -231,7 +234,9 @@ func (m *model) patchPod(s step, container string, args ...any) {
 }
 
 func (m *model) start() {
-	m.ctl = runWith(m.env, func(b *settle.Builder[*Widget]) { b.Owns(&corev1.Secret{}, custom("Route", "r", "{}")) }, reconcileModel)
+	m.ctl = runWith(m.env, func(b *settle.Builder[*Widget]) {
+		b.Owns(&corev1.Secret{}, custom("Route", "r", "{}")).WithOptions(m.options)
+	}, reconcileModel)
 	m.awaitPass()
 }
 

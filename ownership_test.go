@@ -156,22 +156,24 @@ func TestGuarantee7SomeoneElsesObjectIsLeftAlone(t *testing.T) {
 
 func TestGuarantee7AnObjectThatAppearsAtTheLastMomentIsNotOverwritten(t *testing.T) {
 	t.Parallel()
-	env, g := cluster.Namespace(t), newGate()
-	run(env, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
-		if _, err := settle.Child[corev1.ConfigMap](ctx, pass, w.Name); err != nil {
-			return err
-		}
-		g.wait(ctx)
-		return mirror(ctx, pass, w)
-	})
-	w, theirs := widget("w", "ours"), &corev1.ConfigMap{ObjectMeta: named("w")}
-	env.Create(w)
-	atLeast(env, &g.entered, 1)
-	env.Create(theirs)
-	close(g.open)
-	env.WaitCondition(w, "Stalled", "True", "NotOwned")
-	env.Get("w", theirs)
-	equal(t, "data", nil, theirs.Data)
+	for _, fast := range []bool{false, true} {
+		env, g := cluster.Namespace(t), newGate()
+		runWith(env, withOptions(settle.Options{FastCreate: fast}), func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+			if _, err := settle.Child[corev1.ConfigMap](ctx, pass, w.Name); err != nil {
+				return err
+			}
+			g.wait(ctx)
+			return mirror(ctx, pass, w)
+		})
+		w, theirs := widget("w", "ours"), &corev1.ConfigMap{ObjectMeta: named("w")}
+		env.Create(w)
+		atLeast(env, &g.entered, 1)
+		env.Create(theirs)
+		close(g.open)
+		env.WaitCondition(w, "Stalled", "True", "NotOwned")
+		env.Get("w", theirs)
+		equal(t, "data", nil, theirs.Data)
+	}
 }
 
 func TestGuarantee7ChildrenAreAdoptedAfterARestore(t *testing.T) {

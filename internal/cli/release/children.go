@@ -18,6 +18,7 @@ import (
 	"github.com/settle-k8s/settle/internal/cli/importer"
 	"github.com/settle-k8s/settle/internal/controller/myapp"
 	"github.com/settle-k8s/settle/internal/controller/myapp/render"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/kube"
 	"github.com/settle-k8s/settle/internal/manifest"
 )
@@ -103,7 +104,7 @@ func removeMarks(child *unstructured.Unstructured) {
 // othersFields returns the managedFields of a child without ours.
 func othersFields(child *unstructured.Unstructured) []metav1.ManagedFieldsEntry {
 	entries := slices.DeleteFunc(child.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
-		return e.Manager == render.Controller || e.Manager == importer.FieldManager
+		return e.Manager == render.Controller || e.Manager == ssa.Creator(render.Controller) || e.Manager == importer.FieldManager
 	})
 	if len(entries) > 0 {
 		return entries

@@ -44,7 +44,7 @@ func TestAnImageAndAPortBecomeAService(t *testing.T) {
 		Selector: "app.kubernetes.io/name=web,settle.dev/role=app", URL: "http://web." + f.Namespace + ".svc:9898", Revision: 1, StableRevision: 1,
 	}, app.Status)
 	writes := slices.DeleteFunc(f.operator.Settle().Writes().Strings(), func(w string) bool { return w == "patch myapps/status web" })
-	equal(t, "writes", []string{"apply serviceaccounts web", "apply services web", "apply deployments web", "apply poddisruptionbudgets web"}, writes)
+	equal(t, "writes", []string{"create serviceaccounts", "create services", "create deployments", "create poddisruptionbudgets"}, writes)
 
 	if err := f.Client.SubResource("scale").Update(t.Context(), app, client.WithSubResourceBody(&autoscalingv1.Scale{Spec: autoscalingv1.ScaleSpec{Replicas: 3}})); err != nil {
 		t.Fatal(err)
@@ -71,7 +71,7 @@ func TestANewAppCostsOneWritePerChildAndAtMostThreeToItsStatus(t *testing.T) {
 	if n := requests.Count("patch", "myapps/status"); n < 1 || n > 3 {
 		t.Errorf("%d writes to the status: %v", n, requests.Writes().Strings())
 	}
-	equal(t, "applies", 4, requests.Count("apply", ""))
+	equal(t, "writes to the children", 4, len(slices.DeleteFunc(requests.Writes(), func(r settletest.Request) bool { return r.Resource == "myapps/status" })))
 	equal(t, "conflicts", nil, slices.DeleteFunc(requests, func(r settletest.Request) bool { return r.Code != http.StatusConflict }).Strings())
 }
 

@@ -151,7 +151,7 @@ func TestARecordThatWasTamperedWithIsIgnored(t *testing.T) {
 	f.WaitGone(d)
 	f.restart()
 	f.WaitUntil(app, "see no pods", func() bool { return *app.Status.Replicas == 0 })
-	equal(t, "Deployments applied", 0, f.operator.Settle().Count("apply", "deployments"))
+	equal(t, "writes to Deployments", 0, f.operator.Settle().Writes().Count("", "deployments"))
 }
 
 func TestTwoAppsNeverSelectEachOthersPods(t *testing.T) {

@@ -105,6 +105,7 @@ func Setup(mgr manager.Manager, o Options) error {
 
 	apps, classes := o.Options, o.Options
 	apps.Name, classes.Name = render.Controller, c.revisions.qualify("appclass")
+	apps.FastCreate = true
 	return errors.Join(
 		settle.For(mgr, &v1.MyApp{}).WithOptions(apps).Owns(Owned()...).Owns(&appsv1.ControllerRevision{}).
 			Conditions(conditionAtRisk, conditionDeferred, conditionJobs).

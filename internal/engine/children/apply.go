@@ -113,7 +113,7 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 		return err
 	}
 	if !adopting && len(drift) == 0 {
-		s.recordMatch(d, live)
+		s.recordUnchanged(ctx, d, live)
 		return nil
 	}
 
@@ -130,7 +130,7 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 		return err
 	}
 	// If the child is as we left it, its managedFields are in order, and reading them would only cost a request.
-	plan, err := s.update(ctx, d, live, adopting || liveHash == "" || liveHash != last.Hash)
+	plan, err := s.update(ctx, d, live, adopting || liveHash == "" || liveHash != last.Hash || s.mayDropCreatedField(ctx, d, last))
 	if err != nil || plan.Action != ssa.Apply {
 		return err
 	}
@@ -142,32 +142,6 @@ func (s *Set) apply(ctx context.Context, d *desired) error {
 	if after := s.view.Decode(now); after != nil && after.GetDeletionTimestamp() == nil && compact.Version(after) != compact.Version(live) {
 		s.changed(ctx, reason, d.key, detail)
 	}
-	return nil
-}
-
-func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
-	// A child that has vanished has most likely been deleted together with its parent. And nothing would ever collect a
-	// remote child of a parent that only a stale cache still shows.
-	vanished := last.Hash != ""
-	if vanished || s.isRemote(d.key) {
-		if err := s.view.CheckParent(ctx); err != nil {
-			return err
-		}
-	}
-	if vanished {
-		if err := s.countRepair(d.key); err != nil {
-			return err
-		}
-	}
-	if err := cmp.Or(s.complete(d), s.checkWatched(ctx, d.key)); err != nil {
-		return err
-	}
-	// No object has version 1, so this creates or conflicts: it cannot overwrite
-	// an object that appeared since it was read.
-	if err := s.send(ctx, d, "", "1"); err != nil {
-		return s.explainApply(d.key, err)
-	}
-	s.changed(ctx, "Created", d.key, "")
 	return nil
 }
 
@@ -226,7 +200,11 @@ func (s *Set) send(ctx context.Context, d *desired, uid types.UID, version strin
 	if err != nil {
 		return err
 	}
-	s.recordMatch(d, reply)
+	var shape ssa.Shape
+	if ssa.HasCreator(reply, s.Controller.Name) {
+		shape = s.shapeOf(ctx, d)
+	}
+	s.recordMatch(d, reply, shape)
 	return nil
 }
 
@@ -239,8 +217,19 @@ func (s *Set) rawPatch(ctx context.Context, key watch.Key, patchType types.Patch
 }
 
 // recordMatch remembers that obj is as close to d as an apply brings it.
-func (s *Set) recordMatch(d *desired, obj client.Object) {
-	s.view.WithChild(d.key, func(c *view.Child) { c.RecordMatch(view.Applied{Hash: d.hash, Digest: d.digest, Matched: obj}) })
+func (s *Set) recordMatch(d *desired, obj client.Object, sent ssa.Shape) {
+	s.view.WithChild(d.key, func(c *view.Child) {
+		c.RecordMatch(view.Applied{Hash: d.hash, Digest: d.digest, Matched: obj, Sent: sent})
+	})
+}
+
+// recordUnchanged is recordMatch for a child that needed no write. The cache does not show how that was made.
+func (s *Set) recordUnchanged(ctx context.Context, d *desired, live client.Object) {
+	last := s.view.Known(d.key).Applied
+	if last.Hash != d.hash || !last.Sent.Known() && compact.Decode(last.Matched).GetUID() != live.GetUID() {
+		last.Sent = s.shapeOf(ctx, d)
+	}
+	s.recordMatch(d, live, last.Sent)
 }
 
 // countRepair notes a repair, or refuses it if there have been too many.

@@ -182,5 +182,8 @@ func (s *Set) changed(ctx context.Context, reason string, key watch.Key, detail 
 		logger, what = logger.WithValues("fields", detail), what+" ("+detail+")"
 	}
 	logger.Info(reason+" a child", "kind", key.Kind.GVK.Kind, "child", key.Name)
-	s.journal.Changed(reason, what)
+	// An event is a write too, and everyone expects a new parent to get children.
+	if first := reason == "Created" && len(*s.Status.Conditions(s.view.Parent)) == 0; !first || !s.FastCreate {
+		s.journal.Changed(reason, what)
+	}
 }

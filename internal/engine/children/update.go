@@ -64,8 +64,12 @@ func (s *Set) plan(ctx context.Context, d *desired, uid types.UID, refusal error
 		return ssa.Plan{}, nil, err
 	}
 
+	var sent ssa.Shape
+	if last := s.view.Known(d.key).Applied; last.Hash == live.GetAnnotations()[ssa.HashAnnotation] {
+		sent = last.Sent
+	}
 	plan, err := ssa.Decide(ssa.Child{
-		Want: &d.Unstructured, Live: fields, Schema: s.Watcher.Schema(ctx, k, refusal != nil), Resource: k.Resource().Resource,
+		Want: &d.Unstructured, Live: fields, Sent: sent, Schema: s.Watcher.Schema(ctx, k, refusal != nil), Resource: k.Resource().Resource,
 		Manager: s.Controller.Name, Program: s.Program, Parent: s.view.Parent.GetUID(), Recreate: d.marks.Recreate && !ssa.IsCopy(live),
 	}, refusal, &ssa.DryRunner{Context: ctx, Client: s.Client, Manager: s.Controller.Name})
 	return plan, live, s.explainApply(d.key, err)
@@ -76,7 +80,7 @@ func (s *Set) carryOut(ctx context.Context, d *desired, live client.Object, plan
 	version := live.GetResourceVersion()
 	switch plan.Action {
 	case ssa.Nothing:
-		s.recordMatch(d, live)
+		s.recordUnchanged(ctx, d, live)
 		return nil
 	case ssa.Refuse:
 		return s.explainPlan(d.key, plan)

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
@@ -23,6 +24,10 @@ var (
 	// restartField stays with whoever set it: removing it would restart the pods again.
 	restartField = fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
 )
+
+func ownerField(parent types.UID) fieldpath.Path {
+	return fieldpath.MakePathOrDie("metadata", "ownerReferences", fieldpath.KeyByFields("uid", string(parent)))
+}
 
 // owners is an object's managedFields. An apply removes the fields that we own and no
 // longer send, so a field that moves to us may be deleted. Values of this type are never changed.
@@ -100,7 +105,6 @@ func (o owners) takeAll(paths *fieldpath.Set) owners {
 func (c Child) inherit(o owners, wanted *fieldpath.Set) owners {
 	applied := c.Live.GetAnnotations()[HashAnnotation] != "" || !o.ours.paths.Empty()
 	controlled := metav1.GetControllerOfNoCopy(c.Live) != nil
-	ownerField := fieldpath.MakePathOrDie("metadata", "ownerReferences", fieldpath.KeyByFields("uid", string(c.Parent)))
 
 	return o.take(func(m managerFields) *fieldpath.Set {
 		update := m.Operation == metav1.ManagedFieldsOperationUpdate
@@ -108,7 +112,7 @@ func (c Child) inherit(o owners, wanted *fieldpath.Set) owners {
 		case m.Subresource != "":
 		case !applied && controlled:
 			// The controller's earlier code made this child. It is the manager that set the owner reference.
-			if m.paths.Has(ownerField) {
+			if m.paths.Has(ownerField(c.Parent)) {
 				return filter(m.paths, removable)
 			}
 		case !applied:

@@ -14,6 +14,8 @@ type Child struct {
 	// Live is the object as the API server has it, with its managedFields.
 	Live   *unstructured.Unstructured
 	Schema Schema
+	// Sent is the shape of what the controller has last sent, if that is known.
+	Sent Shape
 	// Resource is the plural name of the kind, as a quota counts it.
 	Resource string
 
@@ -70,9 +72,14 @@ func Decide(c Child, refusal error, server DryRun) (Plan, error) {
 	if err != nil {
 		wanted = fieldpath.NewSet() // The server will say what is wrong with it.
 	}
-	o := c.releaseReplicas(c.takeAccount(c.inherit(stored, wanted)))
+	own := c.takeCreated(stored)
+	o := c.releaseReplicas(c.takeAccount(c.inherit(own, wanted)))
+	proven := stored
+	if c.Sent.Known() { // Then only the fields that we have sent were taken from the creator, which needs no dry run.
+		proven = own
+	}
 	var merged *unstructured.Unstructured
-	if inherits := !o.equal(c.releaseReplicas(stored)); inherits || refusal != nil {
+	if inherits := !o.equal(c.releaseReplicas(proven)); inherits || refusal != nil {
 		// There is no preview of an object that does not fit the schema. The apply itself then gives the verdict.
 		if before, after, err := c.preview(o); err == nil {
 			if merged = after; inherits {
@@ -101,13 +108,13 @@ func Decide(c Child, refusal error, server DryRun) (Plan, error) {
 		return Plan{Action: Refuse, Refusal: refusal}, nil
 	case refusal != nil:
 		return Plan{}, refusal
-	case o.equal(stored) && len(c.Schema.Compare(c.Want.Object, c.Live.Object, nil)) == 0:
+	case o.equal(own) && len(c.Schema.Compare(c.Want.Object, c.Live.Object, nil)) == 0:
 		return Plan{Action: Nothing}, nil
 	case o.equal(stored):
 		return Plan{Action: Apply}, nil
 	}
 	hash := c.Live.GetAnnotations()[HashAnnotation]
-	plan := Plan{Action: Apply, MayHaveLeftovers: stored.ours.paths.Empty() && hash != "" && hash != c.Want.GetAnnotations()[HashAnnotation]}
+	plan := Plan{Action: Apply, MayHaveLeftovers: own.ours.paths.Empty() && hash != "" && hash != c.Want.GetAnnotations()[HashAnnotation]}
 	plan.ManagedFields, err = o.entries()
 	return plan, err
 }

@@ -109,15 +109,20 @@ func respell(fields map[string]any, goType runtime.Object) map[string]any {
 
 // pathsIn returns the path of every value in an object, and of every struct and list item above one.
 func (s Schema) pathsIn(fields map[string]any) (*fieldpath.Set, error) {
-	value, err := s.root.FromUnstructured(fields, typed.AllowDuplicates)
-	if err != nil {
-		return nil, err
-	}
-	set, err := value.ToFieldSet()
+	set, err := s.leavesIn(fields, typed.AllowDuplicates)
 	if err != nil {
 		return nil, err
 	}
 	return s.withStructs(set), nil
+}
+
+// leavesIn returns the paths that an apply of an object would own: those of its values and list items.
+func (s Schema) leavesIn(fields map[string]any, opts ...typed.ValidationOptions) (*fieldpath.Set, error) {
+	value, err := s.root.FromUnstructured(fields, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return value.ToFieldSet()
 }
 
 // withStructs adds to a set the paths of the structs that hold its members.

@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/compact"
+	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/watch"
 )
 
@@ -35,6 +36,8 @@ type Applied struct {
 	// Matched is the newest version that needed no apply. Where it differs from what
 	// was sent, that is the work of a webhook or a default, and sending it again would loop.
 	Matched compact.Snapshot
+	// Sent is the shape of the child, as long as some of its fields may belong to the [ssa.Creator].
+	Sent ssa.Shape
 }
 
 // MatchedAt reports whether this version is known to need no apply.

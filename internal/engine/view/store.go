@@ -35,6 +35,8 @@ type Store struct {
 	Cache, Live client.Reader
 	// Selector, unless it is nil, picks the parents that this process reconciles.
 	Selector labels.Selector
+	// FastCreate is the option of that name.
+	FastCreate bool
 
 	mu      sync.Mutex
 	entries map[types.NamespacedName]*entry
@@ -53,6 +55,7 @@ type entry struct {
 	written       client.Object // the parent as we last wrote it, until the cache shows that
 	parentUnknown bool          // A write to the parent had an unknown outcome.
 	parentSeen    uint64        // the parent's newest version in the watch
+	parentSeenAt  time.Time     // when the watch showed that version
 	// ownEdits has the metadata that we have sent and the watch has yet to show, by the version that it was to follow.
 	ownEdits    map[uint64]metav1.ObjectMeta
 	unconfirmed []unconfirmedName
@@ -118,7 +121,7 @@ func (s *Store) parentOf(k *watch.Kind, obj client.Object) (types.NamespacedName
 // OnParentEvent records an event of a parent, and reports whether it shows nothing but a change of [View.EditMetadata].
 func (s *Store) OnParentEvent(event watch.Event) (own bool) {
 	s.with(client.ObjectKeyFromObject(event.Object()), func(e *entry) {
-		e.parentSeen = compact.Version(event.Object())
+		e.parentSeen, e.parentSeenAt = compact.Version(event.Object()), time.Now()
 		if e.written != nil && (event.After == nil && event.Before.GetUID() == e.written.GetUID() || e.parentSeen >= compact.Version(e.written)) {
 			e.written = nil
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -65,6 +66,10 @@ func (v *View) Find(ctx context.Context, key watch.Key) (client.Object, error) {
 		if read {
 			return obj, nil
 		}
+		if v.isFree(key) {
+			v.recordOther(key, nil)
+			return nil, nil
+		}
 	}
 	// A miss in the cache proves nothing: it may lag, or be filtered.
 	obj := key.Kind.New()
@@ -80,6 +85,14 @@ func (v *View) Find(ctx context.Context, key watch.Key) (client.Object, error) {
 		return nil, fmt.Errorf("reading %s: %w", key, err)
 	}
 	return v.RecordLive(key, obj), nil
+}
+
+// isFree reports, with no request, that nothing had a child's name when this version of the parent was seen.
+func (v *View) isFree(key watch.Key) bool {
+	v.entry.mu.Lock()
+	seen, at := v.entry.parentSeen, v.entry.parentSeenAt
+	v.entry.mu.Unlock()
+	return v.store.FastCreate && seen >= compact.Version(v.Parent) && v.store.Watcher.IsFree(key, at)
 }
 
 // RecordLive records the object that the API server has under a child's name, and returns the newest known object.
@@ -119,8 +132,10 @@ func (v *View) recordOther(key watch.Key, obj client.Object) {
 // of the child goes to the API server.
 func (v *View) Write(key watch.Key, obj client.Object, send func() error) error {
 	v.MarkUnknown(key)
+	sent := time.Now()
 	err := send()
 	if err == nil {
+		key.Kind.Wrote(sent, compact.Version(obj))
 		v.RecordLive(key, watch.Clone(obj))
 	} else if ssa.Refused(err) {
 		v.WithChild(key, func(c *Child) { c.unknown = false })

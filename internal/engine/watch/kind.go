@@ -36,12 +36,14 @@ type Kind struct {
 
 	mu           sync.Mutex
 	mapping      *meta.RESTMapping // set once the kind is watched
+	clusterWide  bool              // The cache is not limited to some namespaces.
 	registration toolscache.ResourceEventHandlerRegistration
 	missing      error
 	missingAt    time.Time
 
 	schema    discovered[ssa.Schema]
 	hasStatus discovered[bool]
+	census    census
 }
 
 // NewKind returns the kind of obj. It is not watched yet.

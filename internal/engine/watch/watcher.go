@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/metadata"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -144,6 +145,8 @@ func (w *Watcher) watch(k *Kind) (synced bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	// A cache that is limited to some namespaces gives out a type of its own, which joins their informers.
+	_, k.clusterWide = informer.(toolscache.SharedIndexInformer)
 	k.mapping = mapping
 	k.registration, err = informer.AddEventHandler(k.OnEvent)
 	return false, err
