@@ -2,8 +2,12 @@ SHELL := /bin/sh
 .DEFAULT_GOAL := help
 
 # One set of build flags, so that both modules and all tests share one build cache.
+# The linker drops the debug information, so the compiler need not write it.
 export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -gcflags=all=-dwarf=false,$(shell go env GOFLAGS)) -gcflags=all=-dwarf=false
 LDFLAGS := -s -w
+# The compiler spends much of its time on garbage collection. This lets it collect less often while it has room.
+ROOMY := GOGC=400 GOMEMLIMIT=1500MiB
 # Go stamps no version in a git worktree or a source archive. VERSION is the chart's, unless it is given.
 COMMIT = $(shell git describe --always --dirty --exclude '*' 2>/dev/null)
 STAMP = -X github.com/settle-k8s/settle/internal/cli.version=$(VERSION)$(addprefix +,$(COMMIT))
@@ -25,11 +29,11 @@ help: ## List the tasks, under the file that defines them.
 
 .PHONY: build
 build: $(BIN)/settle-cluster ## Build all four programs into bin/.
-	go build -ldflags '$(LDFLAGS) $(STAMP)' -o $(BIN)/ ./cmd/...
+	$(ROOMY) go build -ldflags '$(LDFLAGS) $(STAMP)' -o $(BIN)/ ./cmd/...
 
 $(BIN)/settle-cluster: $(shell find cluster -name '*.go' -not -name '*_test.go') cluster/go.mod
 	@echo "Building settle-cluster. The first build compiles Kubernetes: about 8 minutes on 2 cores." >&2
-	go -C cluster build -ldflags '$(LDFLAGS)' -o $@ ./cmd/settle-cluster
+	$(ROOMY) go -C cluster build -ldflags '$(LDFLAGS)' -o $@ ./cmd/settle-cluster
 
 .PHONY: demo
 demo: build ## Run examples/shop on a local control plane.

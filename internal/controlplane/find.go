@@ -133,9 +133,10 @@ func (s source) build(ctx context.Context, progress io.Writer) (string, error) {
 	// Others use the binary without the lock, so it must appear in one step.
 	staging := filepath.Join(dir, "new")
 	defer os.RemoveAll(staging)
-	cmd := exec.CommandContext(ctx, "go", "install", "-v", "-ldflags=-s -w", s.target)
+	// The flags and variables are the Makefile's, so that both builds are as quick, and share a cache.
+	cmd := exec.CommandContext(ctx, "go", "install", "-v", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", s.target)
 	cmd.Dir = s.dir
-	cmd.Env = append(os.Environ(), "GOBIN="+staging, "CGO_ENABLED=0", "GOWORK=off")
+	cmd.Env = append(os.Environ(), "GOBIN="+staging, "CGO_ENABLED=0", "GOWORK=off", "GOGC=400", "GOMEMLIMIT=1500MiB")
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	if err := runCounting(cmd, progress); err != nil {
 		return "", fmt.Errorf("go install %s: %w", s.target, err)
