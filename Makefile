@@ -32,7 +32,7 @@ build: $(BIN)/settle-cluster ## Build all four programs into bin/.
 	$(ROOMY) go build -ldflags '$(LDFLAGS) $(STAMP)' -o $(BIN)/ ./cmd/...
 
 $(BIN)/settle-cluster: $(shell find cluster -name '*.go' -not -name '*_test.go') cluster/go.mod
-	@echo "Building settle-cluster. The first build compiles Kubernetes: about 8 minutes on 2 cores." >&2
+	@echo "Building settle-cluster. The first build compiles Kubernetes: about 5 minutes on 2 cores." >&2
 	$(ROOMY) go -C cluster build -ldflags '$(LDFLAGS)' -o $@ ./cmd/settle-cluster
 
 .PHONY: demo
