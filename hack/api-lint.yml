@@ -24,7 +24,7 @@ linters:
     - text: 'arrayofstruct: (ClassRollout\.Order|\w+\.Sidecars) '
       linters: [kubeapilinter]
     # The rule optionalfields refuses a pointer here, since omitzero leaves the struct out.
-    - text: 'nonpointerstructs: field (AppClassStatus\.Violations|AppClassSpec\.Prometheus|MyAppStatus\.Rollout) '
+    - text: 'nonpointerstructs: field (AppClassStatus\.Violations|AppClassSpec\.Prometheus|MyAppStatus\.(Rollout|Failure)) '
       linters: [kubeapilinter]
     # The rule nonpointerstructs refuses anything but a pointer here, and a struct with a list would keep its parent from being compared with ==.
     - text: 'optionalfields: field (Rollout\.Canary|Verify\.Prometheus) '
