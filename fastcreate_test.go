@@ -83,29 +83,15 @@ func TestFastCreateConvertsTheOwnershipWhenAChangeFirstRemovesAField(t *testing.
 			}
 			set(env, w, smaller)
 			step("the first removal", c.want...)
-			equal(t, "the containers", map[string]string{"app": "B C", "sidecar": ""}, variables(env))
+			equal(t, "the containers", map[string]string{"app": "B C", "sidecar": ""}, contents(env))
 			set(env, w, least)
 			step("the second removal", "apply")
-			equal(t, "the containers in the end", map[string]string{"app": "", "sidecar": ""}, variables(env))
+			equal(t, "the containers in the end", map[string]string{"app": "", "sidecar": ""}, contents(env))
 			for _, event := range env.Events(w) {
 				equal(t, "the event "+event.Message+" is about the creation", false, event.Reason == "Created")
 			}
 		})
 	}
-}
-
-// variables lists the containers of the Deployment, each with the names of its variables.
-func variables(env *settletest.Env) map[string]string {
-	d, out := &appsv1.Deployment{}, map[string]string{}
-	env.Get("d", d)
-	for _, c := range d.Spec.Template.Spec.Containers {
-		var names []string
-		for _, e := range c.Env {
-			names = append(names, e.Name)
-		}
-		out[c.Name] = strings.Join(names, " ")
-	}
-	return out
 }
 
 func TestFastCreateMakesNoChildThatAnApplyWouldRefuse(t *testing.T) {
