@@ -25,7 +25,7 @@ import (
 	"github.com/settle-k8s/settle/settletest"
 )
 
-var modelSequences = flag.Int("sequences", 8, "how many sequences of edits the model test runs, each with and without FastCreate")
+var modelSequences = flag.Int("sequences", 12, "how many sequences of edits the model test runs, each with and without FastCreate")
 
 // The model: however the children got where they are, they equal those of the last spec
 // applied fresh, plus everything that other managers have added. Each subtest is one seed.

@@ -206,7 +206,8 @@ func TestTheCommandAndItsChildrenEndWhenDevIsKilled(t *testing.T) {
 func TestMakeBuildStampsTheVersion(t *testing.T) {
 	t.Parallel()
 	s := shell{TB: t}
-	flags := regexp.MustCompile(` go build -ldflags '(.*)'`).FindStringSubmatch(s.run("make -n -C ../.. build VERSION=9.8.7", 0, ` go build -ldflags`))[1]
+	const build = `(?m)^GOGC=\S+ GOMEMLIMIT=\S+ go build -ldflags '(.*)'`
+	flags := regexp.MustCompile(build).FindStringSubmatch(s.run("make -n -C ../.. build VERSION=9.8.7", 0, build))[1]
 	program := filepath.Join(t.TempDir(), "settle")
 	s.must(s.start("go build -buildvcs=false -o "+program, "-ldflags="+flags, ".").ends(0))
 	s.run(program+" version", 0, `^settle 9\.8\.7(\+\S+)? go1`)
