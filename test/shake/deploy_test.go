@@ -107,12 +107,37 @@ func web(image string, how *v1.Rollout) *v1.MyApp {
 	}
 }
 
+// undone is the second version of the app, as "settle rollout undo" leaves it.
+func undone() *v1.MyApp {
+	app := web("web:2", nil)
+	app.Annotations = map[string]string{rollout.Annotation: rollout.RollBack(app, 2, 1, "").String()}
+	return app
+}
+
+// deploying returns the last arguments of a scenario in which the app starts with the image web:1, and then takes these steps.
+func deploying(t *testing.T, steps ...*v1.MyApp) []string {
+	t.Helper()
+	args := []string{"-f", "../../config/crd", "-f", "testdata/myapp/setup.yaml", "--baseline", "testdata/myapp/accepted"}
+	for i, app := range append([]*v1.MyApp{web("web:1", nil)}, steps...) {
+		path := filepath.Join(t.TempDir(), fmt.Sprint(i+1, ".json"))
+		data, _ := json.Marshal(app)
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, "--step", path)
+	}
+	return append(args, "--", "settle-operator", "--operator-namespace=settle-system")
+}
+
+func TestAViewFromBeforeAnUndoIsNotTakenForARetry(t *testing.T) {
+	t.Parallel()
+	passes(t, reportOf(t, 0, []string{"--replay=rewind:3:previous:myapps.apps.settle.dev"}, deploying(t, web("web:2", nil), undone())))
+}
+
 func TestNoCrashSkipsAStepOfADeployOrTakesAReadyPodAway(t *testing.T) {
 	t.Parallel()
 	needs.Program(t, "curl")
 	canary := &v1.Rollout{Canary: &v1.Canary{Steps: []int32{10, 50}, HoldSeconds: new(int32(0)), Verify: &v1.Verify{Command: []string{"smoke"}}}}
-	undone := web("web:2", nil)
-	undone.Annotations = map[string]string{rollout.Annotation: rollout.RollBack(undone, 2, 1, "").String()}
 	type scenario struct {
 		name  string
 		steps []*v1.MyApp
@@ -126,7 +151,7 @@ func TestNoCrashSkipsAStepOfADeployOrTakesAReadyPodAway(t *testing.T) {
 		{"promoted", []*v1.MyApp{web("web:2", canary)}, "1 in the canary, verify-1 Succeeded, 2 in the canary, verify-2 Succeeded, web:2 in the Deployment"},
 		{"failed", []*v1.MyApp{web("web:sim-fail", canary)}, "1 in the canary, verify-1 Failed"},
 		{"rolled-back", []*v1.MyApp{web("web:sim-crash", &v1.Rollout{OnFailure: v1.FailureRollback})}, "web:sim-crash in the Deployment"},
-		{"undone", []*v1.MyApp{web("web:2", nil), undone}, "web:2 in the Deployment"},
+		{"undone", []*v1.MyApp{web("web:2", nil), undone()}, "web:2 in the Deployment"},
 	}, 1) {
 		for shard := range shards {
 			t.Run(fmt.Sprint(s.name, "/", shard+1), func(t *testing.T) {
@@ -148,20 +173,12 @@ func TestNoCrashSkipsAStepOfADeployOrTakesAReadyPodAway(t *testing.T) {
 				defer server.Close()
 
 				curl := "curl -fsS --noproxy '*' " + server.URL
-				args := []string{"-f", "../../config/crd", "-f", "testdata/myapp/setup.yaml", "--baseline", "testdata/myapp/accepted", "--faults=crash",
+				args := []string{"--faults=crash",
 					"--probe", curl, "--reset", curl + ` --data-urlencode "kubeconfig=$KUBECONFIG"`, fmt.Sprintf("--shard=%d/%d", shard+1, shards)}
-				for i, app := range append([]*v1.MyApp{web("web:1", nil)}, s.steps...) {
-					path := filepath.Join(t.TempDir(), fmt.Sprint(i+1, ".json"))
-					data, _ := json.Marshal(app)
-					if err := os.WriteFile(path, data, 0o600); err != nil {
-						t.Fatal(err)
-					}
-					args = append(args, "--step", path)
-				}
 				if !*all {
 					args = append(args, "--max-runs=1")
 				}
-				if passes(t, reportOf(t, 0, args, []string{"--", "settle-operator", "--operator-namespace=settle-system"})); !complete {
+				if passes(t, reportOf(t, 0, args, deploying(t, s.steps...))); !complete {
 					t.Errorf("no run has shown %q", want)
 				}
 			})

@@ -71,7 +71,11 @@ func TestANewAppCostsOneWritePerChildAndAtMostThreeToItsStatus(t *testing.T) {
 	if n := requests.Count("patch", "myapps/status"); n < 1 || n > 3 {
 		t.Errorf("%d writes to the status: %v", n, requests.Writes().Strings())
 	}
-	equal(t, "writes to the children", 4, len(slices.DeleteFunc(requests.Writes(), func(r settletest.Request) bool { return r.Resource == "myapps/status" })))
+	equal(t, "writes to the children", []string{"create serviceaccounts", "create services", "create deployments", "create poddisruptionbudgets"},
+		slices.DeleteFunc(requests.Writes(), func(r settletest.Request) bool { return r.Resource == "myapps/status" }).Strings())
+	for _, child := range []client.Object{&corev1.ServiceAccount{}, &corev1.Service{}, &appsv1.Deployment{}, &policyv1.PodDisruptionBudget{}} {
+		f.Get("web", child)
+	}
 	equal(t, "conflicts", nil, slices.DeleteFunc(requests, func(r settletest.Request) bool { return r.Code != http.StatusConflict }).Strings())
 }
 

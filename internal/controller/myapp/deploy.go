@@ -20,7 +20,9 @@ func (r *run) deploy(ctx context.Context, next *rendered) error {
 	revision := numbered{r.state.Revision, true}
 	if r.state.Phase == "" {
 		var obstacle error
-		if revision, obstacle = r.begin(ctx, next); obstacle != nil {
+		if revision, obstacle = r.begin(ctx, next); errors.Is(obstacle, errOutdatedView) {
+			return obstacle // A hold would store a copy of the record on the newer app, which needs none.
+		} else if obstacle != nil {
 			return errors.Join(obstacle, r.hold(ctx, next, false))
 		}
 	}

@@ -31,6 +31,8 @@ const (
 	maxCause     = 1000
 )
 
+var errOutdatedView = settle.Waiting(settle.ReasonProgressing, "waiting to see the newest version of the app")
+
 // numbered is the number of a revision. An app's first revision is stored only when a second one follows.
 type numbered struct {
 	number int64
@@ -121,7 +123,7 @@ func (r *run) enter(ctx context.Context, next *rendered) (numbered, error) {
 		return numbered{}, err
 	} else if outdated {
 		r.pass.RequeueAfter(time.Second)
-		return numbered{}, settle.Waiting(settle.ReasonProgressing, "waiting to see the newest version of the app")
+		return numbered{}, errOutdatedView
 	}
 
 	if r.history().Find(r.running.number) == nil {
@@ -153,10 +155,11 @@ func (r *run) isOutdatedView(ctx context.Context, next *rendered) (bool, error) 
 	if newest.AppUID == r.app.UID && r.app.Generation < newest.AppGeneration {
 		return true, nil
 	}
-	if newest.Number <= r.running.number || !r.lookUp(&next.release).stored {
+	// A rollback changes no generation, so a version from before it looks like "settle rollout retry". A later generation is from after it.
+	again := r.history().Find(r.lookUp(&next.release).number)
+	if newest.Number <= r.running.number || again == nil || r.app.Generation > again.OutcomeGeneration {
 		return false, nil
 	}
-	// A rollback changes no generation, and a version from before it looks like "settle rollout retry".
 	var live v1.MyApp
 	if err := r.reader.Get(ctx, client.ObjectKeyFromObject(r.app), &live); client.IgnoreNotFound(err) != nil {
 		return false, fmt.Errorf("reading the app: %w", err)
@@ -249,6 +252,7 @@ func (r *run) markOutcome(ctx context.Context, number int64, outcome v1.RolloutP
 	}
 	return settle.Patch(ctx, r.pass, obj, func(obj *appsv1.ControllerRevision) {
 		metav1.SetMetaDataAnnotation(&obj.ObjectMeta, rollout.OutcomeAnnotation, string(outcome))
+		obj.Annotations[rollout.OutcomeGenerationAnnotation] = strconv.FormatInt(r.app.Generation, 10)
 		if evidence = strings.TrimSpace(evidence); evidence != "" {
 			obj.Annotations[rollout.EvidenceAnnotation] = evidence
 		}

@@ -292,4 +292,20 @@ func TestAChangeCostsAtMostTwoRequestsForItsRevision(t *testing.T) {
 	contains(t, fmt.Sprint(err), "the operator has yet to see the last change")
 	f.restart()
 	f.wantPods("web", map[string]int{"web:4": 2})
+
+	t.Log("the newest revision has been rolled back")
+	f.deploy(app, `image: "web:4"`+limit)
+	cost()
+	f.change(app, `image: "web:sim-crash-2"`+limit)
+	f.WaitCondition(app, "Stalled", "True", "Crashing")
+	equal(t, "a change back to that revision", full, cost())
+
+	t.Log("the newest revision has never reached the Deployment")
+	f.deploy(app, `image: "web:5"`+limit)
+	f.deploy(app, `image: "web:6"`+limit)
+	f.change(app, `image: "web:7", port: 80, service: {labels: {bad: "not a label"}}`+limit)
+	f.WaitCondition(app, "Stalled", "True", "InvalidChild")
+	cost()
+	f.deploy(app, `image: "web:5"`+limit)
+	equal(t, "a return to an earlier revision after a refusal", full, cost())
 }

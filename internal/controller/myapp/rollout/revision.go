@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +24,8 @@ const (
 	// The end of an ordinary rollout costs no write: the next revision records it, in Stable or in Failure.
 	OutcomeAnnotation  = "settle.dev/outcome"
 	EvidenceAnnotation = "settle.dev/evidence"
+	// OutcomeGenerationAnnotation is the generation that the app had when that outcome was recorded.
+	OutcomeGenerationAnnotation = "settle.dev/outcome-generation"
 
 	// CauseAnnotation, on an app, says why it was changed.
 	CauseAnnotation = "kubernetes.io/change-cause"
@@ -101,6 +104,8 @@ type Revision struct {
 	// Outcome and Evidence come from the two annotations, or else from a Failure that names this revision.
 	Outcome  v1.RolloutPhase `json:"-"`
 	Evidence string          `json:"-"`
+	// OutcomeGeneration comes from its annotation. It is 0 unless a canary or a rollback has ended the revision.
+	OutcomeGeneration int64 `json:"-"`
 }
 
 // RevisionName returns the name of a ControllerRevision. It ends in a way that those of StatefulSets and DaemonSets cannot.
@@ -127,6 +132,7 @@ type History []Revision
 func HistoryOf(app *v1.MyApp, objects []*appsv1.ControllerRevision) (h History) {
 	for _, obj := range objects {
 		r := Revision{Number: obj.Revision, Outcome: v1.RolloutPhase(obj.Annotations[OutcomeAnnotation]), Evidence: obj.Annotations[EvidenceAnnotation]}
+		r.OutcomeGeneration, _ = strconv.ParseInt(obj.Annotations[OutcomeGenerationAnnotation], 10, 64)
 		if obj.Name == RevisionName(app.Name, obj.Revision) && json.Unmarshal(obj.Data.Raw, &r) == nil && r.Spec != nil {
 			h = append(h, r)
 		}
