@@ -8,11 +8,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -109,25 +112,41 @@ func TestFastCreateMakesNoChildThatAnApplyWouldRefuse(t *testing.T) {
 	env.WaitReady(w)
 }
 
-func TestFastCreateAppliesAChildThatTheServerHasStoredOtherwise(t *testing.T) {
+func TestFastCreateSendsProtobufOnlyForFieldsThatTheServerHasAccepted(t *testing.T) {
 	t.Parallel()
 	env := cluster.Namespace(t)
-	// The lengths are the same, so the protobuf stays valid.
-	alter := settletest.WithTransport(func(next http.RoundTripper) http.RoundTripper {
+	var protobuf atomic.Int32
+	// This stands for an older server. It does not know the field hostUsers, and would drop that from protobuf.
+	older := settletest.WithTransport(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
-			if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/configmaps") {
+			if r.Body != nil && strings.Contains(r.URL.Path, "/deployments") {
 				body, _ := io.ReadAll(r.Body)
-				r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte("wanted"), []byte("stored"))))
+				r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte("hostUsers"), []byte("hostUzers"))))
+				if r.Header.Get("Content-Type") == runtime.ContentTypeProtobuf {
+					protobuf.Add(1)
+				}
 			}
 			return next.RoundTrip(r)
 		})
 	})
-	ctl, w, child := runWith(env, fastCreate, mirror, alter), widget("w", "wanted"), &corev1.ConfigMap{}
-	env.Create(w)
-	env.WaitReady(w)
-	equal(t, "the requests", []string{"get", "create", "apply"}, requestsTo("configmaps", ctl.Settle()))
-	env.Get("w", child)
-	equal(t, "the value", "wanted", child.Data["value"])
+	runWith(env, fastCreate, func(ctx context.Context, pass *settle.Pass, w *Widget) error {
+		d := deploymentOf(w.Spec.Value)
+		d.SetName(w.Name)
+		return pass.Apply(ctx, settle.Object(d))
+	}, older)
+	for i, name := range []string{"first", "second"} {
+		w := widget(name, plainPod)
+		env.Create(w)
+		env.WaitReady(w)
+		equal(t, "the creates as protobuf after the "+name, int32(i), protobuf.Load())
+	}
+	for _, name := range []string{"newer", "again"} {
+		w := widget(name, `{containers: [{name: app, image: "app:1"}], hostUsers: false}`)
+		env.Create(w)
+		contains(t, env.WaitCondition(w, "Stalled", "True", "InvalidChild").Message, "hostUzers")
+		err := env.Client.Get(t.Context(), client.ObjectKeyFromObject(w), &appsv1.Deployment{})
+		equal(t, "the child of "+name+" is absent", true, apierrors.IsNotFound(err))
+	}
 }
 
 func TestInABurstAWatchOfNamesReplacesTheReadsAndStillFindsEachTakenName(t *testing.T) {

@@ -5,12 +5,17 @@ import (
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 	"github.com/settle-k8s/settle/internal/engine/view"
 )
+
+// noVersion is a resourceVersion that no object has. An apply with it creates or conflicts, so it cannot
+// overwrite an object that has appeared since its name was read.
+const noVersion = "1"
 
 // create makes a child that does not exist.
 func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
@@ -34,9 +39,7 @@ func (s *Set) create(ctx context.Context, d *desired, last view.Applied) error {
 	if obj, shape := s.forFastCreate(ctx, d); obj != nil {
 		err = s.fastCreate(ctx, d, obj, shape)
 	} else {
-		// No object has version 1, so this creates or conflicts: it cannot overwrite
-		// an object that appeared since it was read.
-		err = s.send(ctx, d, "", "1")
+		err = s.send(ctx, d, "", noVersion)
 	}
 	if err != nil {
 		return s.explainApply(d.key, err)
@@ -58,20 +61,31 @@ func (s *Set) forFastCreate(ctx context.Context, d *desired) (client.Object, ssa
 	return obj, shape
 }
 
-// fastCreate sends a create in place of an apply. The client sends a built-in kind as protobuf.
+// fastCreate sends a create in place of an apply. The client sends obj as protobuf, from which an older API server
+// would silently drop a field that it does not know. So each shape goes as JSON, with strict validation, until the server has accepted it.
 func (s *Set) fastCreate(ctx context.Context, d *desired, obj client.Object, shape ssa.Shape) error {
-	k := d.key.Kind
-	err := s.view.Write(d.key, obj, func() error { return s.Client.Create(ctx, obj, client.FieldOwner(ssa.Creator(s.Controller.Name))) })
-	if apierrors.IsAlreadyExists(err) { // The caller reads the child again after a conflict.
+	k, creator := d.key.Kind, client.FieldOwner(ssa.Creator(s.Controller.Name))
+	_, accepted := k.AcceptedShapes.Get(shape)
+	err := s.view.Write(d.key, obj, func() error {
+		if accepted {
+			return s.Client.Create(ctx, obj, creator)
+		}
+		body := d.request("", "")
+		if err := s.Client.Create(ctx, body, creator, client.FieldValidation(metav1.FieldValidationStrict)); err != nil {
+			return err
+		}
+		return runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, obj)
+	})
+	switch {
+	case apierrors.IsAlreadyExists(err): // The caller reads the child again after a conflict.
 		return apierrors.NewConflict(k.Resource().GroupResource(), d.key.Name, err)
-	} else if err != nil {
+	case apierrors.IsBadRequest(err) && !accepted: // The refusal of an apply says whether the child is at fault.
+		return s.send(ctx, d, "", noVersion)
+	case err != nil:
 		return err
 	}
+	k.AcceptedShapes.Add(shape, nil)
 	obj.SetManagedFields(nil)
-	// An older API server drops a field that it does not know from a create, and refuses it in an apply.
-	if fields, err := k.Fields(obj); err != nil || len(s.Watcher.Schema(ctx, k, false).Compare(d.Object, fields, k.Empty)) > 0 {
-		return s.send(ctx, d, obj.GetUID(), "")
-	}
 	s.recordMatch(d, obj, shape)
 	return nil
 }

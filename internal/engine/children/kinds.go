@@ -71,11 +71,12 @@ func (r *RuntimeKinds) forget(gvk schema.GroupVersionKind) {
 
 // kindOf is ownedKind for a caller that needs the kind to be cached as the type of obj.
 func (s *Set) kindOf(ctx context.Context, obj client.Object) (*watch.Kind, error) {
-	k, err := watch.NewKind(s.Client.Scheme(), obj)
+	gvk, err := watch.GVKOf(s.Client.Scheme(), obj)
 	if err != nil {
 		return nil, err
 	}
-	if k, err = s.ownedKind(ctx, k.GVK); err == nil && !compact.SameKind(k.Empty, obj) {
+	k, err := s.ownedKind(ctx, gvk)
+	if err == nil && !compact.SameKind(k.Empty, obj) {
 		return nil, fmt.Errorf("%s is declared in Owns as %T: use that type, not %T", k.GVK.Kind, k.Empty, obj)
 	}
 	return k, err

@@ -113,7 +113,7 @@ func (s *Set) judge(ctx context.Context, d *desired) (v ready.Verdict, err error
 }
 
 func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err error) {
-	known := s.view.Known(d.key)
+	k, known := d.key.Kind, s.view.Known(d.key)
 	obj := s.view.Decode(known.Object)
 	switch {
 	case obj == nil && d.marks.Once:
@@ -130,11 +130,10 @@ func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err e
 			return ready.Verdict{State: ready.Progressing}, err
 		}
 		return ready.Verdict{State: ready.Ready}, nil
-	case known.ReadyAt == compact.Version(obj):
+	case known.ReadyAt == compact.Version(obj), ready.OnceItExists(k.GVK.GroupKind(), k.Builtin):
 		return ready.Verdict{State: ready.Ready}, nil
 	}
 
-	k := d.key.Kind
 	fields, err := k.Fields(obj)
 	if err != nil {
 		return v, fmt.Errorf("reading the status of %s: %w", d.key, err)

@@ -2,6 +2,7 @@ package ready
 
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // State is how far an object has come.
@@ -32,15 +33,20 @@ type Kind struct {
 	HasStatus bool
 }
 
+// OnceItExists reports whether [Of] calls each object of a kind ready unless it is being deleted.
+func OnceItExists(name schema.GroupKind, builtin bool) bool {
+	return rules[name.String()] == nil && (builtin || optionalStatus.Has(name.String()))
+}
+
 // Of judges an object.
 func Of(obj *unstructured.Unstructured, kind Kind) Verdict {
-	name := obj.GroupVersionKind().GroupKind().String()
-	switch rule := rules[name]; {
+	name := obj.GroupVersionKind().GroupKind()
+	switch rule := rules[name.String()]; {
 	case obj.GetDeletionTimestamp() != nil:
 		return Verdict{Progressing, "it is being deleted"}
 	case rule != nil:
 		return rule(obj)
-	case kind.Builtin || optionalStatus.Has(name):
+	case OnceItExists(name, kind.Builtin):
 		return Verdict{State: Ready}
 	}
 	v := custom(obj)

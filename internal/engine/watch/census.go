@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/metadata"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/compact"
 )
@@ -50,6 +51,8 @@ type census struct {
 
 var censusSeed = maphash.MakeSeed()
 
+func hashOf(name types.NamespacedName) uint64 { return maphash.Comparable(censusSeed, name) }
+
 // IsFree reports that no object had this name at the given time, or at any time until two seconds ago. It sends no request of its own.
 // False means that the caller has to ask the API server.
 func (w *Watcher) IsFree(key Key, at time.Time) bool {
@@ -76,7 +79,7 @@ func (c *census) isFree(name types.NamespacedName, at, now time.Time) (free, may
 	if c.names == nil {
 		return false, !c.running && now.Sub(c.ended) > censusPause
 	}
-	if c.complete.Before(at) || now.Sub(c.complete) > censusMaxLag || c.names.Has(maphash.Comparable(censusSeed, name)) {
+	if c.complete.Before(at) || now.Sub(c.complete) > censusMaxLag || c.names.Has(hashOf(name)) {
 		return false, false
 	}
 	c.answered = now
@@ -96,13 +99,9 @@ func (c *census) wrote(sent time.Time, version uint64) {
 func (c *census) observe(obj *metav1.PartialObjectMetadata) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.names.Insert(hashOfName(obj))
+	c.names.Insert(hashOf(client.ObjectKeyFromObject(obj)))
 	c.version = compact.Version(obj)
 	c.advance()
-}
-
-func hashOfName(obj *metav1.PartialObjectMetadata) uint64 {
-	return maphash.Comparable(censusSeed, types.NamespacedName{Namespace: obj.Namespace, Name: obj.Name})
 }
 
 func (c *census) advance() {
@@ -147,7 +146,7 @@ func (c *census) run(ctx context.Context, objects metadata.ResourceInterface, li
 			return err
 		}
 		for i := range list.Items {
-			names.Insert(hashOfName(&list.Items[i]))
+			names.Insert(hashOf(client.ObjectKeyFromObject(&list.Items[i])))
 		}
 		if len(names) > limit {
 			return errors.New("the kind has too many objects")

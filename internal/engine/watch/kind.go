@@ -11,12 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
+
+const maxAcceptedShapes = 128
 
 // Kind is one watched kind: the parent's, a child's or a reference's.
 type Kind struct {
@@ -31,6 +34,8 @@ type Kind struct {
 	Runtime bool
 	// OnEvent must be set before the kind is watched.
 	OnEvent Handler
+	// AcceptedShapes holds, as its keys, the latest values of [ssa.Shape] in which the API server has found no unknown field.
+	AcceptedShapes *lru.Cache
 
 	cache cache.Cache // nil for the manager's
 
@@ -48,11 +53,20 @@ type Kind struct {
 
 // NewKind returns the kind of obj. It is not watched yet.
 func NewKind(scheme *runtime.Scheme, obj client.Object) (*Kind, error) {
+	gvk, err := GVKOf(scheme, obj)
+	if err != nil {
+		return nil, err
+	}
+	return &Kind{GVK: gvk, Empty: obj, Builtin: ssa.IsBuiltin(gvk), AcceptedShapes: lru.New(maxAcceptedShapes)}, nil
+}
+
+// GVKOf returns the group, version and kind of obj.
+func GVKOf(scheme *runtime.Scheme, obj client.Object) (schema.GroupVersionKind, error) {
 	gvk, err := apiutil.GVKForObject(obj, scheme)
 	if err != nil {
-		return nil, fmt.Errorf("%T is not in the manager's scheme: call its package's AddToScheme: %w", obj, err)
+		return gvk, fmt.Errorf("%T is not in the manager's scheme: call its package's AddToScheme: %w", obj, err)
 	}
-	return &Kind{GVK: gvk, Empty: obj, Builtin: ssa.IsBuiltin(gvk)}, nil
+	return gvk, nil
 }
 
 // New returns an empty object.
