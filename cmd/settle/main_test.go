@@ -246,6 +246,19 @@ func inNamespace(t *testing.T) shell {
 	kubeconfig, err := sharedDev()
 	s := shell{TB: t, kubeconfig: kubeconfig}
 	s.must(err)
+	return s.withNewNamespace()
+}
+
+// inOwnCluster is inNamespace for a test that needs something of which a cluster has only one.
+func inOwnCluster(t *testing.T) shell {
+	t.Parallel()
+	s, dir := shell{TB: t}, filepath.Join(t.TempDir(), "state")
+	s.must(s.start("settle dev --dir " + dir).shows("export KUBECONFIG="))
+	s.kubeconfig = filepath.Join(dir, "kubeconfig")
+	return s.withNewNamespace()
+}
+
+func (s shell) withNewNamespace() shell {
 	s.namespace = strings.TrimSpace(s.run("kubectl create --validate=false -o jsonpath={.metadata.name} -f "+s.file("{apiVersion: v1, kind: Namespace, metadata: {generateName: test-}}"), 0))
 	return s
 }

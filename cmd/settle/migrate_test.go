@@ -78,14 +78,17 @@ func (s shell) adopts(imported string) {
 
 func TestPublicAppsAreAdoptedWhileTheyRun(t *testing.T) {
 	t.Parallel()
-	for _, app := range []string{"guestbook", "online-boutique", "podinfo", "voting-app"} {
+	for app, newShell := range map[string]func(*testing.T) shell{
+		"guestbook": inNamespace, "online-boutique": inNamespace, "podinfo": inNamespace,
+		// This app names its node ports, and the shared cluster may give one of those to another test's Service.
+		"voting-app": inOwnCluster,
+	} {
 		t.Run(app, func(t *testing.T) {
 			dir := needs.Data(t, "apps/"+app)
-			s := inNamespace(t)
+			s := newShell(t)
 			s.run("kubectl apply -n $NS -f "+dir, 0)
 			s.run("settle wait -n $NS -f "+dir, 0)
 			s.adopts(s.run("settle import -n $NS --adopt -f "+dir, 0, "marked Deployment"))
-			s.run("kubectl delete namespace $NS", 0) // This frees its node ports for a second run.
 		})
 	}
 }
