@@ -14,9 +14,9 @@ import (
 
 // CacheOptions returns options for a manager's cache that keep it small. Of the
 // given kinds it holds only objects with [ControllerLabel]. No object keeps its
-// managed fields, and applied children of built-in kinds are stored as protobuf
-// and decoded for each read. Watches of metadata alone, which is how [Get] follows
-// Secrets and ConfigMaps, still see every object, but without annotations.
+// managed fields, and applied children of built-in kinds are stored as compressed
+// protobuf and decoded for each read. Watches of metadata alone, which is how [Get]
+// follows Secrets and ConfigMaps, still see every object, but without annotations.
 //
 // The filter applies to every reconciler in the manager, so leave out the kinds
 // of which one of them reads other objects. The library also works without this.

@@ -1,3 +1,3 @@
 // Package compact keeps a manager's cache small. It filters children by their label, drops what no controller
-// reads, and stores applied children of built-in kinds as protobuf, which it decodes for each reader.
+// reads, and stores applied children of built-in kinds as compressed protobuf, which it decodes for each reader.
 package compact

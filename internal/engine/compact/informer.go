@@ -17,6 +17,7 @@ type SnapshotHandler interface{ TakesSnapshots() }
 
 // SetTransform is called by controller-runtime for every informer, also with nil.
 func (i packingInformer) SetTransform(transform toolscache.TransformFunc) error {
+	var packer packer
 	return i.SharedIndexInformer.SetTransform(func(obj any) (_ any, err error) {
 		// A streamed list passes through the transform twice.
 		if _, done := obj.(*packed); !done && transform != nil {
@@ -24,7 +25,7 @@ func (i packingInformer) SetTransform(transform toolscache.TransformFunc) error 
 				return nil, err
 			}
 		}
-		return pack(obj)
+		return packer.pack(obj)
 	})
 }
 

@@ -1,12 +1,15 @@
 package compact
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/s2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,12 +19,20 @@ import (
 // Snapshot is one version of an object: a client.Object that is never changed, or a *packed.
 type Snapshot interface{ GetResourceVersion() string }
 
-// packed is an applied child of a built-in kind, as protobuf. That takes a quarter
-// of the room of its structs and maps, and gives the collector nothing to scan.
+// packed is an applied child of a built-in kind, as compressed protobuf. That takes a small
+// part of the room of its structs and maps, and gives the collector nothing to scan.
 type packed struct {
 	namespace, name, version string
-	goType                   reflect.Type
+	packer                   *packer
 	data                     []byte
+}
+
+// packer packs the objects of one kind. Children have most of their labels, annotations and
+// defaults in common, so it compresses each with the first that it has seen as the dictionary.
+type packer struct {
+	first      sync.Once
+	goType     reflect.Type
+	dictionary *s2.Dict
 }
 
 type protobuf interface {
@@ -44,7 +55,7 @@ func packable(obj any) bool {
 }
 
 // pack returns other people's objects as they are. Those may be listed often, and are not ours to slow down.
-func pack(in any) (any, error) {
+func (k *packer) pack(in any) (any, error) {
 	obj, ok := in.(protobuf)
 	if !ok || obj.GetLabels()[ssa.ControllerLabel] == "" || obj.GetAnnotations()[ssa.HashAnnotation] == "" {
 		return in, nil
@@ -53,12 +64,24 @@ func pack(in any) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("packing %T %s: %w", obj, obj.GetName(), err)
 	}
-	return &packed{obj.GetNamespace(), obj.GetName(), obj.GetResourceVersion(), reflect.TypeOf(obj).Elem(), data}, nil
+	k.first.Do(func() {
+		sample := data
+		if secret, ok := obj.(*corev1.Secret); ok { // The dictionary outlives the object.
+			sample, _ = secret.ObjectMeta.Marshal() // It has just been encoded.
+		}
+		k.goType, k.dictionary = reflect.TypeOf(obj).Elem(), s2.MakeDict(sample, nil)
+	})
+	// The clone has no spare capacity.
+	return &packed{obj.GetNamespace(), obj.GetName(), obj.GetResourceVersion(), k, bytes.Clone(k.dictionary.Encode(nil, data))}, nil
 }
 
 func (p *packed) unpack() client.Object {
-	obj := reflect.New(p.goType).Interface().(protobuf)
-	if err := obj.Unmarshal(p.data); err != nil {
+	obj := reflect.New(p.packer.goType).Interface().(protobuf)
+	data, err := p.packer.dictionary.Decode(nil, p.data)
+	if err == nil {
+		err = obj.Unmarshal(data)
+	}
+	if err != nil {
 		panic(fmt.Sprintf("settle: %T cannot read what it wrote: %v", obj, err))
 	}
 	return obj
