@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -91,13 +92,22 @@ func Stored[W any, P interface {
 func Digest(template *corev1.PodTemplateSpec) string {
 	// A pod template, and what was decoded from one, can always be encoded.
 	data, _ := json.Marshal(template)
+	key := sha256.Sum256(data)
+	if digest, found := recentDigests.Get(key); found {
+		return digest.(string)
+	}
 	var decoded any
 	_ = json.Unmarshal(data, &decoded)
 	prune(decoded)
 	data, _ = json.Marshal(decoded)
 	sum := sha256.Sum256(data)
-	return fmt.Sprintf("%x", sum[:8])
+	digest := fmt.Sprintf("%x", sum[:8])
+	recentDigests.Add(key, digest)
+	return digest
 }
+
+// recentDigests holds digests by a hash of the whole template, since each step of a rollout renders the same one again.
+var recentDigests = lru.New(2048)
 
 // prune removes the empty fields from decoded JSON, and reports whether nothing is left.
 func prune(value any) (empty bool) {

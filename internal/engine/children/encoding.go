@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -49,18 +50,40 @@ func dropZeros(v reflect.Value, encoded any) {
 		if !ok {
 			return
 		}
-		for field, value := range v.Fields() {
-			switch name, options, _ := strings.Cut(field.Tag.Get("json"), ","); {
-			case !field.IsExported():
-			case name == "" && field.Anonymous:
-				dropZeros(value, fields)
-			case fields[name] == nil, value.IsZero() && strings.Contains(options, "omitempty"):
-				delete(fields, name)
+		for _, f := range jsonFieldsOf(v.Type()) {
+			switch field, written := fields[f.name]; {
+			case f.inline:
+				dropZeros(v.Field(f.index), fields)
+			case !written:
+			case field == nil, f.optional && v.Field(f.index).IsZero():
+				delete(fields, f.name)
 			default:
-				dropZeros(value, fields[name])
+				dropZeros(v.Field(f.index), field)
 			}
 		}
 	}
+}
+
+// jsonField is what the tag of a struct's field says.
+type jsonField struct {
+	index            int
+	name             string
+	inline, optional bool
+}
+
+var jsonFields sync.Map // by the struct's reflect.Type
+
+func jsonFieldsOf(t reflect.Type) (fields []jsonField) {
+	if known, found := jsonFields.Load(t); found {
+		return known.([]jsonField)
+	}
+	for field := range t.Fields() {
+		if name, options, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() {
+			fields = append(fields, jsonField{field.Index[0], name, name == "" && field.Anonymous, strings.Contains(options, "omitempty")})
+		}
+	}
+	jsonFields.Store(t, fields)
+	return fields
 }
 
 // with returns a copy of m with one more entry. Callers share maps between objects.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -134,7 +136,7 @@ func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err e
 		return ready.Verdict{State: ready.Ready}, nil
 	}
 
-	fields, err := k.Fields(obj)
+	fields, err := k.Fields(withoutTemplate(obj))
 	if err != nil {
 		return v, fmt.Errorf("reading the status of %s: %w", d.key, err)
 	}
@@ -148,4 +150,16 @@ func (s *Set) judgeLive(ctx context.Context, d *desired) (v ready.Verdict, err e
 		s.view.WithChild(d.key, func(c *view.Child) { c.ReadyAt = compact.Version(obj) })
 	}
 	return v, nil
+}
+
+// withoutTemplate leaves out what is most of a Deployment, and says nothing about its readiness. A Deployment is
+// judged at each step of a rollout, and converting its pod template would cost more than the rest of the judgement.
+func withoutTemplate(obj client.Object) client.Object {
+	d, ok := obj.(*appsv1.Deployment)
+	if !ok {
+		return obj
+	}
+	short := *d
+	short.Spec.Template = corev1.PodTemplateSpec{}
+	return &short
 }

@@ -2,12 +2,8 @@ package ssa
 
 import (
 	"slices"
-	"strings"
-	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 )
 
@@ -19,38 +15,6 @@ func Creator(manager string) string { return manager + "-create" }
 // HasCreator reports whether an object's managedFields still have an entry of the controller's [Creator].
 func HasCreator(obj metav1.Object, manager string) bool {
 	return slices.ContainsFunc(obj.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == Creator(manager) })
-}
-
-// Shape is the paths of the fields in an object, without their values and without its reference to its parent.
-// Equal shapes share their memory. The zero value is an unknown shape.
-type Shape struct{ encoded unique.Handle[string] }
-
-// ShapeOf returns the shape of what a controller applies. It is unknown if the API server would refuse to
-// apply the object, since that has an unknown field or a list with a repeated key.
-func (s Schema) ShapeOf(fields map[string]any, parent types.UID) Shape {
-	paths, err := s.leavesIn(fields)
-	if err != nil {
-		return Shape{}
-	}
-	encoded, err := paths.RecursiveDifference(fieldpath.NewSet(ownerField(parent))).ToJSON()
-	if err != nil {
-		return Shape{}
-	}
-	return Shape{unique.Make(string(encoded))}
-}
-
-// Known reports whether s is not the zero value.
-func (s Shape) Known() bool { return s != Shape{} }
-
-// Covers reports whether s is known to have every path of an earlier shape.
-func (s Shape) Covers(earlier Shape) bool {
-	return s.Known() && earlier.Known() && (s == earlier || earlier.paths().Difference(s.paths()).Empty())
-}
-
-func (s Shape) paths() *fieldpath.Set {
-	paths := fieldpath.NewSet()
-	_ = paths.FromJSON(strings.NewReader(s.encoded.Value())) // ShapeOf has written it.
-	return paths
 }
 
 // takeCreated gives us what an apply in place of the create would have given us, and removes the creator's entry.

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/applyconfigurations"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	smd "sigs.k8s.io/structured-merge-diff/v6/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
@@ -23,6 +24,8 @@ type Schema struct {
 	root typed.ParseableType
 	// goType is an empty object of a built-in kind, and nil for a custom one.
 	goType runtime.Object
+	// shapes holds the latest results of ShapeOf by their outline. It is nil for a custom kind.
+	shapes *lru.Cache
 }
 
 // Unknown stands in for a schema that the server does not publish. With it, every list counts as atomic.
@@ -43,6 +46,7 @@ func IsBuiltin(gvk schema.GroupVersionKind) bool {
 func Builtin(gvk schema.GroupVersionKind) (Schema, error) {
 	s, err := schemaIn(builtinTypes(), gvk)
 	if err == nil {
+		s.shapes = lru.New(MaxShapes)
 		s.goType, err = clientgoscheme.Scheme.New(gvk)
 	}
 	return s, err

@@ -19,8 +19,6 @@ import (
 	"github.com/settle-k8s/settle/internal/engine/ssa"
 )
 
-const maxAcceptedShapes = 128
-
 // Kind is one watched kind: the parent's, a child's or a reference's.
 type Kind struct {
 	GVK schema.GroupVersionKind
@@ -57,7 +55,7 @@ func NewKind(scheme *runtime.Scheme, obj client.Object) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kind{GVK: gvk, Empty: obj, Builtin: ssa.IsBuiltin(gvk), AcceptedShapes: lru.New(maxAcceptedShapes)}, nil
+	return &Kind{GVK: gvk, Empty: obj, Builtin: ssa.IsBuiltin(gvk), AcceptedShapes: lru.New(ssa.MaxShapes)}, nil
 }
 
 // GVKOf returns the group, version and kind of obj.
