@@ -1,9 +1,11 @@
 package status
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,8 +33,27 @@ func (f Fields) of(obj client.Object) reflect.Value {
 	return reflect.ValueOf(obj).Elem().FieldByIndex(f.status)
 }
 
-// IsZero reports whether the status of obj is empty, as it is before the first write.
-func (f Fields) IsZero(obj client.Object) bool { return f.of(obj).IsZero() }
+// Equal reports whether two objects have the same status.
+func (f Fields) Equal(a, b client.Object) bool {
+	return equality.Semantic.DeepEqual(f.of(a).Addr().Interface(), f.of(b).Addr().Interface())
+}
+
+// Patch returns a merge patch from one status to another. The API server refuses it unless it has the version of before.
+func (f Fields) Patch(before, after client.Object) ([]byte, error) {
+	to, err := json.Marshal(map[string]any{
+		"metadata": map[string]string{"resourceVersion": before.GetResourceVersion()}, "status": f.of(after).Addr().Interface(),
+	})
+	// A missing status decodes to zero values. A patch against those would leave out the fields that are
+	// still empty, which the CRD may require.
+	if err != nil || f.of(before).IsZero() {
+		return to, err
+	}
+	from, err := json.Marshal(map[string]any{"status": f.of(before).Addr().Interface()})
+	if err != nil {
+		return nil, err
+	}
+	return jsonpatch.CreateMergePatch(from, to)
+}
 
 // Conditions returns a pointer to the conditions of obj.
 func (f Fields) Conditions(obj client.Object) *[]metav1.Condition {

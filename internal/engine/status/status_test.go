@@ -50,3 +50,35 @@ func TestMergingConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatusPatchHasTheChangesAndTheVersion(t *testing.T) {
+	type status struct {
+		Conditions         []metav1.Condition `json:"conditions,omitempty"`
+		ObservedGeneration int64              `json:"observedGeneration"`
+		Count              int                `json:"count"`
+		Note               string             `json:"note,omitempty"`
+	}
+	type parent struct {
+		metav1.PartialObjectMetadata
+		Status status
+	}
+	fields, err := FindFields(&parent{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		before, after status
+		want          string
+	}{
+		"the first has its zeros": {status{}, status{ObservedGeneration: 1}, `{"observedGeneration":1,"count":0}`},
+		"a change":                {status{ObservedGeneration: 1}, status{ObservedGeneration: 1, Count: 2}, `{"count":2}`},
+		"a removal":               {status{Count: 2, Note: "old"}, status{Count: 2}, `{"note":null}`},
+	} {
+		before := &parent{Status: c.before}
+		before.ResourceVersion = "7"
+		patch, err := fields.Patch(before, &parent{Status: c.after})
+		if want := `{"metadata":{"resourceVersion":"7"},"status":` + c.want + "}"; string(patch) != want || err != nil {
+			t.Errorf("%s: got %s and %v, want %s", name, patch, err, want)
+		}
+	}
+}

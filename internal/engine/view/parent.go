@@ -11,9 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle-k8s/settle/internal/engine/compact"
@@ -136,19 +135,20 @@ func (v *View) parentChanged() error {
 // EditMetadata changes the parent's labels and annotations. That starts no reconcile, or else
 // an annotation that is stored and removed in each one would keep the controller busy for ever.
 func (v *View) EditMetadata(ctx context.Context, edit func(labels, annotations map[string]string)) error {
-	return v.writeParent(ctx, func(obj client.Object) {
+	return v.writeParent(ctx, func(obj client.Object) bool {
 		edited := metav1.ObjectMeta{Labels: labels.Merge(nil, obj.GetLabels()), Annotations: labels.Merge(nil, obj.GetAnnotations())}
 		edit(edited.Labels, edited.Annotations)
 		obj.SetLabels(edited.Labels)
 		obj.SetAnnotations(edited.Annotations)
-	}, func(obj client.Object, patch client.Patch) error {
+		return !watch.SameLabelsAndAnnotations(obj, v.Parent)
+	}, func(obj client.Object) error {
 		v.entry.mu.Lock()
 		if v.entry.ownEdits == nil {
 			v.entry.ownEdits = map[uint64]metav1.ObjectMeta{}
 		}
 		v.entry.ownEdits[compact.Version(obj)] = metav1.ObjectMeta{Labels: maps.Clone(obj.GetLabels()), Annotations: maps.Clone(obj.GetAnnotations())}
 		v.entry.mu.Unlock()
-		return v.store.Client.Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
+		return v.patchMetadata(ctx, obj)
 	})
 }
 
@@ -173,9 +173,14 @@ func (v *View) SwapAnnotation(ctx context.Context, name, from, to string) error 
 
 // PatchParent stores the change that edit makes to the parent's metadata, if any.
 func (v *View) PatchParent(ctx context.Context, edit func(client.Object)) error {
-	return v.writeParent(ctx, edit, func(obj client.Object, patch client.Patch) error {
-		return v.store.Client.Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
-	})
+	return v.writeParent(ctx, func(obj client.Object) bool {
+		edit(obj)
+		return !equality.Semantic.DeepEqual(obj, v.Parent)
+	}, func(obj client.Object) error { return v.patchMetadata(ctx, obj) })
+}
+
+func (v *View) patchMetadata(ctx context.Context, obj client.Object) error {
+	return v.store.Client.Patch(ctx, obj, client.MergeFromWithOptions(v.Parent, client.MergeFromWithOptimisticLock{}), client.FieldOwner(v.store.Controller.Name))
 }
 
 var errSuperseded = errors.New("another Ready condition was stored after the version that this reconcile has read")
@@ -184,22 +189,17 @@ var errSuperseded = errors.New("another Ready condition was stored after the ver
 // has not seen. That may be a new leader's, which would never learn that it was replaced, since a status write starts no reconcile.
 func (v *View) PatchStatus(ctx context.Context, fields status.Fields, edit func(client.Object)) error {
 	superseded := false
-	err := v.writeParent(ctx, func(obj client.Object) {
+	err := v.writeParent(ctx, func(obj client.Object) bool {
 		if superseded = fields.HasOtherVerdict(obj, v.Given); !superseded {
 			edit(obj)
 		}
-	}, func(obj client.Object, patch client.Patch) error {
-		if fields.IsZero(v.Parent) {
-			// A missing status decodes to zero values. A patch against those would leave out the fields that are
-			// still empty, which the CRD may require.
-			stored, err := runtime.DefaultUnstructuredConverter.ToUnstructured(v.Parent)
-			if err != nil {
-				return err
-			}
-			delete(stored, "status")
-			patch = client.MergeFromWithOptions(&unstructured.Unstructured{Object: stored}, client.MergeFromWithOptimisticLock{})
+		return !fields.Equal(obj, v.Parent)
+	}, func(obj client.Object) error {
+		patch, err := fields.Patch(v.Parent, obj)
+		if err != nil {
+			return err
 		}
-		return v.store.Client.Status().Patch(ctx, obj, patch, client.FieldOwner(v.store.Controller.Name))
+		return v.store.Client.Status().Patch(ctx, obj, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(v.store.Controller.Name))
 	})
 	if superseded {
 		return errSuperseded
@@ -207,17 +207,15 @@ func (v *View) PatchStatus(ctx context.Context, fields status.Fields, edit func(
 	return err
 }
 
-// writeParent sends an edit under an optimistic lock, so that it overwrites no
-// one and never lands on a newer object of the same name. After a conflict it
-// makes the edit again on the current version.
-func (v *View) writeParent(ctx context.Context, edit func(client.Object), send func(client.Object, client.Patch) error) error {
+// writeParent edits a copy of the parent, and sends that if the edit reports a change. send must use an optimistic lock, so
+// that it overwrites no one and never lands on a newer object of the same name. After a conflict, the edit is made again on the current version.
+func (v *View) writeParent(ctx context.Context, edit func(client.Object) (changed bool), send func(client.Object) error) error {
 	for attempt := 1; ; attempt++ {
 		obj := watch.Clone(v.Parent)
-		edit(obj)
-		if equality.Semantic.DeepEqual(obj, v.Parent) {
+		if !edit(obj) {
 			return nil
 		}
-		sendErr := send(obj, client.MergeFromWithOptions(v.Parent, client.MergeFromWithOptimisticLock{}))
+		sendErr := send(obj)
 		if sendErr == nil {
 			v.storeParent(obj)
 			return nil
