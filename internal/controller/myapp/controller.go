@@ -17,6 +17,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,6 +35,8 @@ type controller struct {
 	key       *digestKey
 	hosts     hostClaims
 	verdicts  verdicts
+	// countsDue has, by the UID of each app that is rolling out, the time from which its pod counts may be written again.
+	countsDue *cache.Expiring
 }
 
 // run is one pass over one app.
@@ -41,6 +44,8 @@ type run struct {
 	*controller
 	pass *settle.Pass
 	app  *v1.MyApp
+	// storedStatus is the app's status at the start of the pass.
+	storedStatus *v1.MyAppStatus
 	// live is the Deployment at the start of the pass, or nil. jobs are the migrations and the commands of canaries.
 	live *appsv1.Deployment
 	jobs []*batchv1.Job
@@ -67,7 +72,7 @@ type run struct {
 }
 
 func (c *controller) reconcile(ctx context.Context, pass *settle.Pass, app *v1.MyApp) error {
-	r := &run{controller: c, pass: pass, app: app, hadRollout: app.Status.Rollout.Phase != ""}
+	r := &run{controller: c, pass: pass, app: app, storedStatus: app.Status.DeepCopy(), hadRollout: app.Status.Rollout.Phase != ""}
 	defer r.exportRollout()
 	defer r.reportRisks()
 	if err := r.read(ctx); err != nil {

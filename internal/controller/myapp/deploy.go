@@ -44,6 +44,9 @@ func (r *run) deploy(ctx context.Context, next *rendered) error {
 			return settle.Waiting(reasonRolledBack, "revision %d is being rolled back, since %s", revision.number, outcome.Error())
 		}
 	}
+	if outcome == nil {
+		r.paceCounts(s)
+	}
 	return r.conclude(s, outcome)
 }
 

@@ -49,6 +49,22 @@ func indexPod(pod client.Object) []string {
 	return keys
 }
 
+// trimPod drops from the spec of an app's pod what the controller never reads, before the pod is cached.
+func trimPod(pod *corev1.Pod) {
+	if pod.Labels[settle.ControllerLabel] != render.Controller {
+		return // Another controller shares the cache.
+	}
+	spec := &pod.Spec
+	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i, c := range containers {
+			containers[i] = corev1.Container{Name: c.Name, Ports: c.Ports, ReadinessProbe: c.ReadinessProbe, RestartPolicy: c.RestartPolicy}
+		}
+	}
+	*spec = corev1.PodSpec{
+		InitContainers: spec.InitContainers, Containers: spec.Containers, NodeName: spec.NodeName, ServiceAccountName: spec.ServiceAccountName, Affinity: spec.Affinity,
+	}
+}
+
 func appOfPod(_ context.Context, pod client.Object) []reconcile.Request {
 	if labels := pod.GetLabels(); labels[render.AppLabel] != "" {
 		return []reconcile.Request{request(pod.GetNamespace(), labels[render.AppLabel])}
@@ -57,6 +73,7 @@ func appOfPod(_ context.Context, pod client.Object) []reconcile.Request {
 }
 
 // pods returns the app's pods of one role, in order of name. They belong to the cache, and must not be changed.
+// Their specs have only what trimPod leaves.
 func (r *run) pods(ctx context.Context, role string) ([]corev1.Pod, error) {
 	var pods corev1.PodList
 	if err := r.client.List(ctx, &pods, client.InNamespace(r.app.Namespace), client.MatchingFields{podsOfApp: r.app.Name + "/" + role}, client.UnsafeDisableDeepCopy); err != nil {

@@ -6,6 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle-k8s/settle"
+	"github.com/settle-k8s/settle/internal/controller/myapp/render"
 )
 
 func TestWhenAProblemBecomesHopeless(t *testing.T) {
@@ -38,6 +41,19 @@ func TestWhenAProblemBecomesHopeless(t *testing.T) {
 		}
 		if got.reason != c.reason || got.hopeless != c.hopeless {
 			t.Errorf("%s: got %+v, want %q and hopeless %v", name, got, c.reason, c.hopeless)
+		}
+	}
+}
+
+func TestOnlyThePodsOfAppsAreTrimmed(t *testing.T) {
+	for controller, trimmed := range map[string]bool{render.Controller: true, "podset": false} {
+		pod := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{settle.ControllerLabel: controller}},
+			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Env: []corev1.EnvVar{{Name: "A"}}}}, Volumes: []corev1.Volume{{Name: "data"}}},
+		}
+		trimPod(pod)
+		if c := pod.Spec.Containers[0]; c.Name != "app" || (c.Env == nil) != trimmed || (pod.Spec.Volumes == nil) != trimmed {
+			t.Errorf("a pod of %s is left with %+v", controller, pod.Spec)
 		}
 	}
 }

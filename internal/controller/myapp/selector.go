@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,11 +19,14 @@ import (
 )
 
 // appsBySelector indexes apps by one label that their selectors demand, as KEY=VALUE, or by "=" if they demand none.
+// It leaves out those that demand their own name, as most do: they can be found by that, and an entry costs a kilobyte.
 const appsBySelector = "selector"
 
 func indexSelector(app client.Object) []string {
 	labels := render.SelectorOf(app.(*v1.MyApp)).MatchLabels
-	if name, has := labels[render.NameLabel]; has { // Few apps share it.
+	if name, has := labels[render.NameLabel]; name == app.GetName() {
+		return nil
+	} else if has { // Few apps share it.
 		return []string{render.NameLabel + "=" + name}
 	}
 	if keys := slices.Sorted(maps.Keys(labels)); len(keys) > 0 {
@@ -63,17 +67,27 @@ func (r *run) selectingApp(ctx context.Context, a *render.App) (*v1.MyApp, error
 	for _, key := range slices.Sorted(maps.Keys(a.Pod.Labels)) {
 		keys = append(keys, key+"="+a.Pod.Labels[key])
 	}
-	var first *v1.MyApp
+	var candidates []v1.MyApp
 	for _, key := range keys {
 		var apps v1.MyAppList
 		if err := r.client.List(ctx, &apps, client.InNamespace(a.Namespace), client.MatchingFields{appsBySelector: key}, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, fmt.Errorf("listing apps: %w", err)
 		}
-		for i := range apps.Items {
-			// An app with no selector in its status has no Deployment.
-			if other := &apps.Items[i]; other.Name != a.Name && other.Status.Selector != "" && (first == nil || other.Name < first.Name) && a.SelectedBy(render.SelectorOf(other)) {
-				first = other
-			}
+		candidates = append(candidates, apps.Items...)
+	}
+	if name := a.Pod.Labels[render.NameLabel]; name != "" && name != a.Name {
+		var named v1.MyApp
+		if err := r.client.Get(ctx, client.ObjectKey{Namespace: a.Namespace, Name: name}, &named); err == nil {
+			candidates = append(candidates, named)
+		} else if !apierrors.IsNotFound(err) {
+			return nil, fmt.Errorf("reading MyApp %s: %w", name, err)
+		}
+	}
+	var first *v1.MyApp
+	for i := range candidates {
+		// An app with no selector in its status has no Deployment.
+		if other := &candidates[i]; other.Name != a.Name && other.Status.Selector != "" && (first == nil || other.Name < first.Name) && a.SelectedBy(render.SelectorOf(other)) {
+			first = other
 		}
 	}
 	return first, nil

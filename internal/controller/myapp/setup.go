@@ -17,6 +17,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -72,11 +73,13 @@ func AdjustCache(options *cache.Options, o Options) {
 		namespaces[cmp.Or(o.Namespace, DefaultNamespace)] = cache.Config{}
 		options.ByObject = map[client.Object]cache.ByObject{&appsv1.ControllerRevision{}: {Namespaces: namespaces}}
 	}
-	// A revision names who has changed the app, and reading that from the API server would cost a request.
 	trim := options.DefaultTransform
 	options.DefaultTransform = func(obj any) (any, error) {
-		if app, ok := obj.(*v1.MyApp); ok {
-			defer app.SetManagedFields(LastEditor(app))
+		switch obj := obj.(type) {
+		case *v1.MyApp: // A revision names who has changed the app, and reading that from the API server would cost a request.
+			defer obj.SetManagedFields(LastEditor(obj))
+		case *corev1.Pod:
+			trimPod(obj)
 		}
 		return trim(obj)
 	}
@@ -92,6 +95,7 @@ func Setup(mgr manager.Manager, o Options) error {
 		key:       &digestKey{client: mgr.GetClient(), live: mgr.GetAPIReader(), namespace: o.Namespace},
 		hosts:     hostClaims{granted: map[string]string{}},
 		verdicts:  verdicts{byClass: map[string]classVerdicts{}},
+		countsDue: utilcache.NewExpiring(),
 	}
 	indexer := mgr.GetFieldIndexer()
 	if err := errors.Join(

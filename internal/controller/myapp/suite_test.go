@@ -61,9 +61,10 @@ func start(t *testing.T) *fixture {
 func startAlone(t *testing.T) *fixture { return startOn(t, cluster) }
 
 // startOnOwnCluster is for tests that change the whole cluster, as installing a CRD does.
-func startOnOwnCluster(t *testing.T) *fixture {
+func startOnOwnCluster(t *testing.T) *fixture { return startOnOwn(t, newCluster()) }
+
+func startOnOwn(t *testing.T, own *settletest.Cluster) *fixture {
 	t.Parallel()
-	own := newCluster()
 	t.Cleanup(func() {
 		if err := own.Stop(); err != nil {
 			t.Error(err)
