@@ -32,20 +32,23 @@ var (
 // sample is what one side has needed for one task. cpu is its own CPU time, and total includes the control plane's.
 type sample struct {
 	seconds, cpu, total, memory float64
+	planeAllocated, reads       float64
 	requests                    requests
 }
 
 // measure runs a task that returns its own duration. p is nil if the task starts it.
 // The counts go on until the side is at rest, so that none can put its work off.
 func (r *rig) measure(p *process, task func() (*process, float64)) (s sample) {
-	requests, plane, own := r.requests(requests{}), r.planeCPU(), 0.0
+	requests, own, reads := r.requests(requests{}), 0.0, 0.0
+	planeBefore, allocatedBefore := r.planeUse()
 	if p != nil {
-		own = p.cpuSeconds()
+		own, reads = p.cpuSeconds(), p.reads()
 	}
 	p, s.seconds = task()
 	p.rest()
-	s.cpu, s.memory = p.cpuSeconds()-own, p.peakMiB()
-	s.total, s.requests = s.cpu+r.planeCPU()-plane, r.requests(requests)
+	s.cpu, s.memory, s.reads = p.cpuSeconds()-own, p.peakMiB(), p.reads()-reads
+	plane, allocated := r.planeUse()
+	s.total, s.planeAllocated, s.requests = s.cpu+plane-planeBefore, allocated-allocatedBefore, r.requests(requests)
 	return s
 }
 
@@ -53,12 +56,15 @@ func (r *rig) measure(p *process, task func() (*process, float64)) (s sample) {
 func (r *results) compare(task string, apps int, us, plain sample) {
 	r.add(us.seconds/plain.seconds, "%s: time, ours / plain", task)
 	r.add(us.total/plain.total, "%s: CPU with the control plane's, ours / plain", task)
+	r.add(us.planeAllocated/plain.planeAllocated, "%s: the control plane's allocations, ours / plain", task)
 	r.add(us.memory/plain.memory, "%s: peak memory, ours / plain", task)
 	for i, s := range []sample{us, plain} {
 		name, n := task+": "+[]string{"ours", "plain"}[i], float64(apps)
 		r.add(s.seconds, "%s, s", name)
 		r.add(s.cpu, "%s, own CPU, s", name)
 		r.add(s.total, "%s, CPU with the control plane's, s", name)
+		r.add(s.cpu/(s.total-s.cpu), "%s, own CPU / the control plane's", name)
+		r.add(s.reads/n, "%s, read system calls per app", name)
 		r.add(s.memory, "%s, peak memory, MiB", name)
 		r.add(s.requests.childWrites/n, "%s, child writes per app", name)
 		r.add(s.requests.statusWrites/n, "%s, status writes per app", name)

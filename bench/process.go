@@ -61,6 +61,9 @@ func (p *process) read(file, pattern string) (sum float64) {
 func (p *process) cpuSeconds() float64 { return p.read("stat", `\) (?:\S+ ){11}(\d+) (\d+)`) / 100 }
 func (p *process) peakMiB() float64    { return p.read("status", `VmHWM:\s+(\d+)`) / 1024 }
 
+// reads counts its read system calls, nearly all of which are for replies and watch events.
+func (p *process) reads() float64 { return p.read("io", `syscr: (\d+)`) }
+
 // rest returns once the process has used next to no CPU for two seconds.
 func (p *process) rest() {
 	for before := -1.0; p.cpuSeconds()-before > 0.03; time.Sleep(2 * time.Second) {

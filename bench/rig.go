@@ -127,11 +127,14 @@ func (r *rig) requests(since requests) requests {
 	return total
 }
 
-var cpuSeries = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
-
-// planeCPU returns the CPU time of the control plane, which is one process with etcd.
-func (r *rig) planeCPU() float64 {
-	return get(strconv.ParseFloat(cpuSeries.FindStringSubmatch(scrape(r.plane.Config))[1], 64))
+// planeUse returns the CPU time of the control plane, which is one process with etcd, and all the memory that it has allocated.
+// Unlike the time, the allocations do not depend on how fast the machine is at the moment.
+func (r *rig) planeUse() (cpuSeconds, allocatedKiB float64) {
+	metrics := scrape(r.plane.Config)
+	value := func(name string) float64 {
+		return get(strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(metrics)[1], 64))
+	}
+	return value("process_cpu_seconds_total"), value("go_memstats_alloc_bytes_total") / 1024
 }
 
 func scrape(from *rest.Config) string {
