@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -113,7 +111,7 @@ func measureChurn(ctx context.Context, out *results) {
 			text := scrape(endpoint)
 			samples["metric series"] = append(samples["metric series"], float64(strings.Count(text, "\n")-strings.Count(text, "\n#")))
 			for name, metric := range map[string]string{"goroutines": "go_goroutines", "heap goal": "go_memstats_next_gc_bytes", "resident memory": "process_resident_memory_bytes"} {
-				samples[name] = append(samples[name], get(strconv.ParseFloat(regexp.MustCompile(`(?m)^` + metric + ` (\S+)`).FindStringSubmatch(text)[1], 64)))
+				samples[name] = append(samples[name], metricValue(text, metric))
 			}
 		}
 		time.Sleep(time.Second)

@@ -129,12 +129,14 @@ func (r *rig) requests(since requests) requests {
 
 // planeUse returns the CPU time of the control plane, which is one process with etcd, and all the memory that it has allocated.
 // Unlike the time, the allocations do not depend on how fast the machine is at the moment.
-func (r *rig) planeUse() (cpuSeconds, allocatedKiB float64) {
-	metrics := scrape(r.plane.Config)
-	value := func(name string) float64 {
-		return get(strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(metrics)[1], 64))
-	}
-	return value("process_cpu_seconds_total"), value("go_memstats_alloc_bytes_total") / 1024
+func (r *rig) planeUse() (cpuSeconds, allocatedBytes float64) {
+	text := scrape(r.plane.Config)
+	return metricValue(text, "process_cpu_seconds_total"), metricValue(text, "go_memstats_alloc_bytes_total")
+}
+
+// metricValue finds a metric that has no labels in the text of a scrape.
+func metricValue(text, name string) float64 {
+	return get(strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(text)[1], 64))
 }
 
 func scrape(from *rest.Config) string {
